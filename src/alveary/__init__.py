@@ -1,0 +1,1 @@
+"""One memory that all of a person's AI agents share and that the person governs."""
