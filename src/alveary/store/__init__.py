@@ -1,0 +1,1 @@
+"""Tables, queries, migrations and dialects. All SQL lives here."""

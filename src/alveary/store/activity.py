@@ -1,0 +1,53 @@
+"""Queries on the activity log."""
+
+from typing import Any
+
+from sqlalchemy import Select, func, insert, select
+
+from alveary import clock
+from alveary.store.database import Tx
+from alveary.store.records import Event
+from alveary.store.tables import activity
+
+_ADD = insert(activity)
+
+
+def log(
+    tx: Tx,
+    account_id: int,
+    actor: str,
+    action: str,
+    *,
+    detail: str | None = None,
+    memory_pk: int | None = None,
+    before: dict[str, Any] | None = None,
+    batch: str | None = None,
+) -> None:
+    row = {"account_id": account_id, "at": clock.now(), "actor": actor, "action": action, "detail": detail}
+    tx.execute(_ADD, {**row, "memory_pk": memory_pk, "before": before, "batch": batch})
+
+
+def latest(
+    tx: Tx, account_id: int, *, actor: str | None = None, since: int = 0, before: int | None = None, limit: int | None
+) -> list[Event]:
+    statement = _events(account_id).where(activity.c.at >= since).order_by(activity.c.at.desc()).limit(limit)
+    if actor:
+        statement = statement.where(activity.c.actor == actor)
+    if before:
+        statement = statement.where(activity.c.at < before)
+    return [Event(*row) for row in tx.execute(statement)]
+
+
+def of_memory(tx: Tx, account_id: int, memory_pk: int) -> list[Event]:
+    """Newest first."""
+    statement = _events(account_id).where(activity.c.memory_pk == memory_pk).order_by(activity.c.pk.desc())
+    return [Event(*row) for row in tx.execute(statement)]
+
+
+def count_between(tx: Tx, account_id: int, start: int, end: int) -> int:
+    statement = select(func.count()).where(activity.c.account_id == account_id, activity.c.at.between(start, end - 1))
+    return tx.execute(statement).scalar_one()
+
+
+def _events(account_id: int) -> Select[Any]:
+    return select(*(activity.c[name] for name in Event._fields)).where(activity.c.account_id == account_id)

@@ -1,0 +1,136 @@
+"""Queries that list memories. Each walks an index in order, so its cost does not grow with the store."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, bindparam, exists, func, or_, select, union_all
+
+from alveary.caller import Caller
+from alveary.store.database import Tx
+from alveary.store.memories import ROWS, fetch
+from alveary.store.records import LIVE, Memory, State
+from alveary.store.tables import memories, memory_tags
+from alveary.store.visibility import IN_ACCOUNT, IN_REACH, LIVE_VISIBLE, VISIBLE, in_state, viewer
+
+_TAGGED = and_(memory_tags.c.account_id == bindparam("viewer_account"), memory_tags.c.memory_pk == memories.c.pk)
+_LIMIT = bindparam("limit")
+_LAST_PK = 2**62
+
+
+@dataclass(frozen=True)
+class Selection:
+    states: tuple[State, ...] = LIVE
+    tag: str | None = None
+    vault: str | None = None
+    author: str | None = None
+    project: str | None = None
+    with_expired: bool = False
+
+    @property
+    def equal(self) -> dict[str, str]:
+        fields = {"tag": self.tag, "vault": self.vault, "author": self.author, "project": self.project}
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+def page(
+    tx: Tx, caller: Caller, selection: Selection, *, limit: int, after: int | None = None, oldest_first: bool = False
+) -> list[Memory]:
+    """In order of writing, starting past the memory whose pk is `after`."""
+    statement = _page(selection.states, tuple(selection.equal), selection.with_expired, oldest_first)
+    start = after if after is not None else 0 if oldest_first else _LAST_PK
+    return fetch(tx, statement, caller, limit=limit, after=start, **selection.equal)
+
+
+def count(tx: Tx, caller: Caller, selection: Selection) -> int:
+    statement = _count(selection.states, tuple(selection.equal), selection.with_expired)
+    return int(tx.execute(statement, viewer(caller) | selection.equal).scalar_one())
+
+
+def count_by_vault(tx: Tx, caller: Caller) -> dict[str, int]:
+    statement = select(memories.c.vault, func.count()).where(LIVE_VISIBLE).group_by(memories.c.vault)
+    return {vault: total for vault, total in tx.execute(statement, viewer(caller))}
+
+
+def tags(tx: Tx, caller: Caller) -> list[str]:
+    return sorted(tx.execute(_tags(), viewer(caller)).scalars())
+
+
+def keys_starting(tx: Tx, caller: Caller, prefix: str, limit: int) -> list[str]:
+    key = memories.c.key
+    statement = select(key).where(LIVE_VISIBLE, key >= prefix, func.substr(key, 1, len(prefix)) == prefix)
+    return list(tx.execute(statement.order_by(key).limit(limit), viewer(caller)).scalars())
+
+
+def pinned(tx: Tx, caller: Caller, limit: int) -> list[Memory]:
+    return fetch(tx, _PINNED, caller, tag="pinned", project=caller.project, limit=limit)
+
+
+def recent(tx: Tx, caller: Caller, shelves: tuple[tuple[State, str], ...], limit: int) -> list[Memory]:
+    """For each state and vault, the latest of the caller's project and the latest with none. Newest first."""
+    vaults = {f"vault_{place}": vault for place, (_, vault) in enumerate(shelves)}
+    statement = _recent(tuple(state for state, _ in shelves))
+    found = fetch(tx, statement, caller, project=caller.project, limit=limit, **vaults)
+    return sorted(found, key=lambda memory: (-memory.updated_at, -memory.pk))
+
+
+def expired(tx: Tx, caller: Caller, limit: int) -> list[Memory]:
+    """Those of the whole account that are still to be moved to the trash. Not for showing to the caller."""
+    return fetch(tx, _EXPIRED, caller, limit=limit)
+
+
+def _conditions(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool) -> list[ColumnElement[bool]]:
+    conditions = [IN_REACH if with_expired else VISIBLE, in_state(*states)]
+    for name in equal:
+        conditions.append(
+            and_(_TAGGED, memory_tags.c.tag == bindparam(name))
+            if name == "tag"
+            else memories.c[name] == bindparam(name)
+        )
+    return conditions
+
+
+@cache
+def _page(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool, oldest_first: bool) -> Select[Any]:
+    pk = memory_tags.c.memory_pk if "tag" in equal else memories.c.pk
+    onward = pk > bindparam("after") if oldest_first else pk < bindparam("after")
+    statement = ROWS.where(*_conditions(states, equal, with_expired), onward)
+    return statement.order_by(pk if oldest_first else pk.desc()).limit(_LIMIT)
+
+
+@cache
+def _count(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool) -> Select[Any]:
+    return select(func.count(memories.c.pk)).where(*_conditions(states, equal, with_expired))
+
+
+@cache
+def _recent(states: tuple[State, ...]) -> CompoundSelect[Any]:
+    parts = (
+        ROWS.where(VISIBLE, in_state(state), memories.c.vault == bindparam(f"vault_{place}"), of_project)
+        .order_by(memories.c.updated_at.desc())
+        .limit(_LIMIT)
+        for place, state in enumerate(states)
+        for of_project in (memories.c.project == bindparam("project"), memories.c.project.is_(None))
+    )
+    return union_all(*(select(part.subquery()) for part in parts))
+
+
+@cache
+def _tags() -> Select[Any]:
+    """Hop from each tag to the next in the index, instead of reading every use of it."""
+    uses = memory_tags.alias("uses")
+    least = select(func.min(uses.c.tag)).where(uses.c.account_id == bindparam("viewer_account"))
+    hops = select(least.scalar_subquery().label("tag")).cte("hops", recursive=True)
+    hops = hops.union_all(select(least.where(uses.c.tag > hops.c.tag).scalar_subquery()).where(hops.c.tag.is_not(None)))
+    return select(hops.c.tag).where(exists().where(_TAGGED, memory_tags.c.tag == hops.c.tag, LIVE_VISIBLE))
+
+
+_PINNED = (
+    ROWS.where(*_conditions(("confirmed",), ("tag",), False))
+    .where(or_(memories.c.project.is_(None), memories.c.project == bindparam("project")))
+    .order_by(memory_tags.c.memory_pk.desc())
+    .limit(_LIMIT)
+)
+_EXPIRED = ROWS.where(
+    IN_ACCOUNT, memories.c.expires_at <= bindparam("viewer_now"), memories.c.holds_key, ~in_state("hidden")
+).limit(_LIMIT)

@@ -1,0 +1,38 @@
+"""What a caller may see, as SQL. Every read of memories goes through `VISIBLE` or `LIVE_VISIBLE`.
+
+The predicates are constants, so that statements are built once. Execute them with `viewer(caller)` as parameters.
+"""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, bindparam, literal_column, or_
+
+from alveary import clock
+from alveary.caller import Caller
+from alveary.store.records import LIVE, OPEN_SPACE, State
+from alveary.store.tables import memories
+
+
+def viewer(caller: Caller) -> dict[str, Any]:
+    return {
+        "viewer_account": caller.account_id,
+        "viewer_spaces": [OPEN_SPACE, *caller.grants],
+        "viewer_now": clock.now(),
+    }
+
+
+def in_state(*states: State) -> ColumnElement[bool]:
+    """Literals, since a bound list is expanded again at every execution."""
+    return memories.c.state.in_([literal_column(f"'{state}'") for state in states])
+
+
+def in_granted_space(space: ColumnElement[str]) -> ColumnElement[bool]:
+    return space.in_(bindparam("viewer_spaces", expanding=True))
+
+
+IN_ACCOUNT = memories.c.account_id == bindparam("viewer_account")
+UNEXPIRED = or_(memories.c.expires_at.is_(None), memories.c.expires_at > bindparam("viewer_now"), in_state("pending"))
+IN_REACH = and_(IN_ACCOUNT, in_granted_space(memories.c.space))
+"""Expired memories too: for the human's trash, and for freeing their keys."""
+VISIBLE = and_(IN_REACH, UNEXPIRED)
+LIVE_VISIBLE = and_(VISIBLE, in_state(*LIVE))
