@@ -12,6 +12,8 @@ ALL_SCOPES = frozenset({READ, WRITE})
 
 HUMAN = "human"
 """The author of all that the person writes. No agent can take this name."""
+SYSTEM = "alveary"
+"""The actor in the activity log when nobody acted, as when a memory expires."""
 
 Policy = Literal["direct", "review"]
 
@@ -45,6 +47,10 @@ class Caller:
     def require_human(self) -> None:
         if not self.is_human:
             raise Forbidden(f"Only the human can do this, and you are acting as the agent '{self.name}'.")
+
+    def require_direct(self) -> None:
+        if self.under_review:
+            raise Forbidden("Your changes are under the human's review, so you can only propose. Nothing was changed.")
 
     def require_scope(self, scope: str) -> None:
         if scope not in self.scopes:

@@ -28,11 +28,20 @@ def log(
 
 
 def latest(
-    tx: Tx, account_id: int, *, actor: str | None = None, since: int = 0, before: int | None = None, limit: int | None
+    tx: Tx,
+    account_id: int,
+    *,
+    actor: str | None = None,
+    batch: str | None = None,
+    since: int = 0,
+    before: int | None = None,
+    limit: int | None,
 ) -> list[Event]:
     statement = _events(account_id).where(activity.c.at >= since).order_by(activity.c.at.desc()).limit(limit)
     if actor:
         statement = statement.where(activity.c.actor == actor)
+    if batch:
+        statement = statement.where(activity.c.batch == batch)
     if before:
         statement = statement.where(activity.c.at < before)
     return [Event(*row) for row in tx.execute(statement)]

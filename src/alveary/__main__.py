@@ -1,0 +1,3 @@
+from alveary.cli import main
+
+main()

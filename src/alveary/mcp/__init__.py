@@ -1,0 +1,1 @@
+"""The MCP door: the catalogue, resources and prompts on the official SDK."""

@@ -1,0 +1,24 @@
+"""The open store and its search index. It wires them together and holds no rule."""
+
+from typing import Self
+
+from alveary.search.index import Index
+from alveary.settings import Settings
+from alveary.store.database import Store
+
+
+class App:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings.from_environment()
+        self.store = Store(self.settings)
+        self.index = Index(self.store, self.settings)
+
+    def close(self) -> None:
+        self.index.close()
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,97 @@
+"""Redaction: the text leaves the store for good."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from alveary import limits
+from alveary.caller import Caller
+from alveary.services import addressing
+from alveary.services.app import App
+from alveary.services.credentials import refuse_credentials
+from alveary.services.ledger import Ledger, changing
+from alveary.store import memories
+from alveary.store.records import LIVE, Memory, State
+from alveary.text import check_text
+
+REASON = "gave a reason"
+_WITH_TEXT: tuple[State, ...] = (*LIVE, "withdrawn", "forgotten", "hidden")
+_LONG_WORD = re.compile(r"\w{4,}")
+
+
+@dataclass
+class Erasure:
+    outcome: Literal["redacted", "already", "queued"]
+    memory: Memory
+    files_clean: bool = True
+    """False while a reader keeps old pages alive. The next write finishes the job."""
+    copies: list[Path] = field(default_factory=list)
+
+
+def redact(app: App, caller: Caller, name: str, reason: str | None = None) -> Erasure:
+    caller.require_direct()
+    check_text("'reason'", reason or "", limits.REASON_CHARS)
+    refuse_credentials(reason)
+    with changing(app, caller) as ledger:
+        memory = _addressed(ledger, name)
+        if memory.state == "redacted":
+            return Erasure("already", memory)
+        reason = reason and _without_quotes(reason, memories.content(ledger.tx, memory).value, memory)
+        may_erase = caller.is_human or all(_is_own(ledger, each) for each in _carriers(ledger, memory))
+        if may_erase:
+            memory = erase(ledger, memory)
+        elif memory.state != "hidden":
+            memory = _hide(ledger, memory)
+        if reason:
+            ledger.log(REASON, reason, memory)
+    return finish(app, memory) if may_erase else Erasure("queued", memory)
+
+
+def erase(ledger: Ledger, memory: Memory) -> Memory:
+    """Call `finish` after the commit."""
+    erased = []
+    for each in _carriers(ledger, memory):
+        erased.append(ledger.blank(each, "redacted" if each.pk == memory.pk else "dropped", "redacted"))
+        memories.delete_traces(ledger.tx, each)
+    ledger.app.store.dialect.note_erasure(ledger.tx)
+    return erased[0]
+
+
+def finish(app: App, memory: Memory) -> Erasure:
+    dialect = app.store.dialect
+    return Erasure("redacted", memory, dialect.scrub(wait=True), dialect.copies())
+
+
+def _addressed(ledger: Ledger, name: str) -> Memory:
+    """The memory in force under a key, else the one in the trash or the inbox, else a tombstone."""
+    tx, caller = ledger.tx, ledger.caller
+    unsettled: tuple[State, ...] = ("pending", "rejected") if caller.is_human else ()
+    for states in (LIVE, (*_WITH_TEXT, *unsettled), ("redacted",)):
+        if memory := addressing.only(name, addressing.matches(tx, caller, name, states, expired=caller.is_human)):
+            return memory
+    raise addressing.NoSuchMemory(name)
+
+
+def _carriers(ledger: Ledger, memory: Memory) -> list[Memory]:
+    """The memory first, then its queued edits, and discarded copies of the same text under the same key."""
+    same_key = memories.addressed(ledger.tx, ledger.caller, memory.key) if memory.key else []
+    copies = [other for other in same_key if other.digest == memory.digest and not other.holds_key]
+    found = [memory, *(copy for copy in copies if copy.space == memory.space)]
+    found += [edit for each in found for edit in memories.edits_of(ledger.tx, each) if edit.digest]
+    return list({each.pk: each for each in found}.values())
+
+
+def _is_own(ledger: Ledger, memory: Memory) -> bool:
+    return memory.confirmed_at is None and memories.authors(ledger.tx, memory) == {ledger.caller.name}
+
+
+def _hide(ledger: Ledger, memory: Memory) -> Memory:
+    # Who closed a forgotten memory is kept, since it decides who may restore it.
+    return ledger.move(memory, "hidden", "asked to redact", hidden_from=memory.state)
+
+
+def _without_quotes(reason: str, value: str, memory: Memory) -> str:
+    """The reason outlives the text, so it may not repeat it."""
+    erased = "\n".join([value, memory.title or "", *memory.tags]).casefold()
+    return _LONG_WORD.sub(lambda word: "…" if word[0].casefold() in erased else word[0], reason)

@@ -1,0 +1,130 @@
+"""The one way that a memory changes: its row, version, index entry and activity move in one transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from alveary import clock
+from alveary.caller import SYSTEM, Caller
+from alveary.search.index import Prepared, Text
+from alveary.services.app import App
+from alveary.store import activity, memories
+from alveary.store.database import Tx
+from alveary.store.records import OPENING_CHARS, Content, Memory, State, Version
+from alveary.tokens import fingerprint, new_id
+
+STANDING = ("state", "prior_state", "hidden_from", "closed_by", "closed_at", "confirmed_at", "target_pk")
+"""What the log keeps of a memory before each change, with its version number, so that the change can be undone."""
+
+_LIGHT = Content._fields[:-2]
+
+
+class Ledger:
+    """Records changes and checks no permission: the services that call it hold the rules."""
+
+    def __init__(self, app: App, tx: Tx, caller: Caller) -> None:
+        self.app = app
+        self.tx = tx
+        self.caller = caller
+        self.batch = new_id("b")
+        self.owes_vectors = False
+
+    def create(
+        self,
+        key: str | None,
+        content: Content,
+        state: State,
+        action: str,
+        prepared: Prepared | None = None,
+        **fields: Any,
+    ) -> Memory:
+        """`fields` override the defaults, which are those of a write made now by the caller."""
+        now = clock.now()
+        row: dict[str, Any] = dict.fromkeys(Memory._fields)
+        row |= {"id": new_id("m"), "account_id": self.caller.account_id, "key": key, "state": state, "number": 1}
+        row |= {"author": self.caller.name, "created_at": now, "updated_at": now}
+        row |= {"confirmed_at": now if state == "confirmed" else None, **summary(content), **fields}
+        memory = memories.insert_memory(self.tx, Memory(**row))
+        memories.add_version(self.tx, memory, Version(memory.number, memory.author, memory.updated_at, content))
+        self._follow(None, memory, action, prepared)
+        return memory
+
+    def revise(
+        self, memory: Memory, content: Content, action: str, prepared: Prepared | None = None, **fields: Any
+    ) -> Memory:
+        """Add a version."""
+        # A version is addressed by its time, so two never share one.
+        moment = max(clock.now(), memory.updated_at + 1)
+        row = {"number": memory.number + 1, "author": self.caller.name, "updated_at": moment}
+        after = memory._replace(**(row | summary(content) | fields))
+        memories.add_version(self.tx, after, Version(after.number, after.author, after.updated_at, content))
+        memories.save(self.tx, memory, after)
+        self._follow(memory, after, action, prepared)
+        return after
+
+    def move(self, memory: Memory, state: State, action: str, *, actor: str | None = None, **fields: Any) -> Memory:
+        """Change the standing and not the text."""
+        after = memory._replace(state=state, **fields)
+        memories.save(self.tx, memory, after)
+        self._follow(memory, after, action, None, actor)
+        return after
+
+    def close(self, memory: Memory, state: State, action: str, *, actor: str | None = None, **fields: Any) -> Memory:
+        closer = actor or self.caller.name
+        return self.move(memory, state, action, actor=actor, closed_by=closer, closed_at=clock.now(), **fields)
+
+    def expire(self, memory: Memory) -> Memory:
+        """To the trash, not away: else an agent could destroy another's note by giving it a short life."""
+        prior_state = memory.prior_state or memory.state
+        return self.close(memory, "forgotten", "expired", actor=SYSTEM, prior_state=prior_state, hidden_from=None)
+
+    def blank(self, memory: Memory, state: State, action: str) -> Memory:
+        """Keep the row as a tombstone, with nothing of what it said."""
+        memories.delete_versions(self.tx, memory)
+        nothing = summary(Content(memory.vault, memory.space, memory.project)) | {"digest": "", "basis": None}
+        return self.close(memory, state, action, prior_state=None, hidden_from=None, **nothing)
+
+    def log(self, action: str, detail: str | None, memory: Memory | None = None) -> None:
+        pk = memory.pk if memory else None
+        activity.log(self.tx, self.caller.account_id, self.caller.name, action, detail=detail, memory_pk=pk)
+
+    def _follow(
+        self, before: Memory | None, after: Memory, action: str, prepared: Prepared | None, actor: str | None = None
+    ) -> None:
+        index = self.app.index
+        if after.is_live:
+            if prepared is None:
+                prepared = index.analyze(Text(after.key, after.title, memories.value(self.tx, after)))
+                self.owes_vectors = True
+            index.put(self.tx, after, prepared)
+        elif before and before.is_live:
+            index.drop(self.tx, before)
+        activity.log(
+            self.tx,
+            after.account_id,
+            actor or self.caller.name,
+            action,
+            memory_pk=after.pk,
+            before={name: getattr(before, name) for name in (*STANDING, "number")} if before else None,
+            batch=self.batch,
+        )
+
+
+@contextmanager
+def changing(app: App, caller: Caller, *, wait: bool = True) -> Iterator[Ledger]:
+    with app.store.write(caller.account_id, wait=wait) as tx:
+        ledger = Ledger(app, tx, caller)
+        yield ledger
+    if ledger.owes_vectors:
+        app.index.catch_up()
+
+
+def summary(content: Content) -> dict[str, Any]:
+    """The columns of a memory's row that come from its current version."""
+    body = content.value if content.data is None else content.data
+    row = {name: getattr(content, name) for name in _LIGHT}
+    return row | {"digest": digest_of(body), "length": len(body), "opening": content.value[:OPENING_CHARS]}
+
+
+def digest_of(body: str | bytes) -> str:
+    return fingerprint(body)[:32]

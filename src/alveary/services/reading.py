@@ -1,0 +1,90 @@
+"""Keyed reads: one memory, its history, and lists."""
+
+from dataclasses import dataclass, replace
+
+from alveary.caller import Caller
+from alveary.errors import Forbidden
+from alveary.services import addressing
+from alveary.services.app import App
+from alveary.store import listings, memories
+from alveary.store.listings import Selection
+from alveary.store.records import LIVE, Memory, State, Version
+
+__all__ = ["Recalled", "Selection", "complete_key", "count", "history", "page", "recall", "show", "tags"]
+
+_FOR_AGENTS = {*LIVE, "redacted", "pending"}
+_UNSETTLED: tuple[State, ...] = ("pending", "withdrawn", "forgotten", "hidden", "rejected", "redacted")
+
+
+@dataclass(frozen=True)
+class Recalled:
+    memory: Memory
+    value: str
+    data: bytes | None
+    others: list[Memory]
+    """Memories under the same key in other vaults."""
+
+
+def recall(app: App, caller: Caller, name: str) -> Recalled:
+    """The memory in force, or the tombstone of a redacted one."""
+    return _read(app, caller, name, ("redacted",), expired=False)
+
+
+def show(app: App, caller: Caller, name: str) -> Recalled:
+    """Like `recall`, and for the human also what is in the trash or the inbox."""
+    return _read(app, caller, name, _UNSETTLED, expired=True) if caller.is_human else recall(app, caller, name)
+
+
+def history(
+    app: App, caller: Caller, name: str, *, before: int | None = None, limit: int, chars: int
+) -> tuple[Memory, list[Version]]:
+    """Versions before the current one, newest first, each with at most `chars` of its text."""
+    with app.store.read() as tx:
+        found = addressing.matches(tx, caller, name)
+        if caller.is_human:
+            found = found or addressing.matches(tx, caller, name, _UNSETTLED, expired=True)
+        if not (found := found or addressing.matches(tx, caller, name, ("redacted",))):
+            raise addressing.NoSuchMemory(name)
+        memory = found[0]
+        before = memory.number if before is None else before
+        return memory, memories.earlier_versions(tx, caller, memory, before=before, limit=limit, chars=chars)
+
+
+def page(
+    app: App, caller: Caller, selection: Selection, *, limit: int, after: int | None = None, oldest_first: bool = False
+) -> list[Memory]:
+    with app.store.read() as tx:
+        return listings.page(
+            tx, caller, _allowed(caller, selection), limit=limit, after=after, oldest_first=oldest_first
+        )
+
+
+def count(app: App, caller: Caller, selection: Selection) -> int:
+    with app.store.read() as tx:
+        return listings.count(tx, caller, _allowed(caller, selection))
+
+
+def tags(app: App, caller: Caller) -> list[str]:
+    with app.store.read() as tx:
+        return listings.tags(tx, caller)
+
+
+def complete_key(app: App, caller: Caller, prefix: str, limit: int) -> list[str]:
+    with app.store.read() as tx:
+        return list(dict.fromkeys(listings.keys_starting(tx, caller, prefix, limit)))
+
+
+def _read(app: App, caller: Caller, name: str, fallback: tuple[State, ...], *, expired: bool) -> Recalled:
+    with app.store.read() as tx:
+        found = addressing.matches(tx, caller, name) or addressing.matches(tx, caller, name, fallback, expired=expired)
+        if not found:
+            raise addressing.NoSuchMemory(name)
+        memory, *others = found
+        data = memories.content(tx, memory).data if memory.is_blob else None
+        return Recalled(memory, memories.value(tx, memory), data, others)
+
+
+def _allowed(caller: Caller, selection: Selection) -> Selection:
+    if not caller.is_human and (selection.with_expired or not _FOR_AGENTS.issuperset(selection.states)):
+        raise Forbidden("Only the human sees the trash.")
+    return replace(selection, tag=selection.tag.strip()) if selection.tag else selection

@@ -1,0 +1,29 @@
+"""Housekeeping that rides on ordinary calls, since no daemon runs."""
+
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+from alveary import clock
+from alveary.caller import Caller
+from alveary.errors import StoreError
+from alveary.services import forgetting
+from alveary.services.app import App
+from alveary.services.ledger import changing
+from alveary.store import accounts
+
+_INTERVAL = clock.MINUTE
+_last_visits: WeakKeyDictionary[App, dict[tuple[int, int | None], int]] = WeakKeyDictionary()
+
+
+def visit(app: App, caller: Caller) -> None:
+    """Once a minute: note that the agent is active, and clear away what has expired."""
+    visits = _last_visits.setdefault(app, {})
+    who, now = (caller.account_id, caller.agent_id), clock.now()
+    if now - visits.get(who, 0) < _INTERVAL:
+        return
+    # A read must neither wait for a writer nor fail on a full disk. The next call tries again.
+    with suppress(StoreError), changing(app, caller, wait=False) as ledger:
+        if caller.agent_id is not None:
+            accounts.update_agent(ledger.tx, caller.agent_id, last_active=now, last_project=caller.project)
+        forgetting.sweep_expired(ledger)
+        visits[who] = now

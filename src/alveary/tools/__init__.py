@@ -1,0 +1,1 @@
+"""The catalogue: one typed function a tool. MCP, REST and the Python API are all made from it."""
