@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from alveary.cli.seat import AGENT_SHELL_MARKERS
 from alveary.services.app import App
 from alveary.settings import Settings
+from tests.support.browser import browser, page  # noqa: F401
 from tests.support.world import World
 
 settings.register_profile(
