@@ -1,5 +1,6 @@
 """Times are whole microseconds since 1970 inside the program, and ISO 8601 in UTC outside it."""
 
+import re
 import time
 from datetime import UTC, date, datetime, timedelta
 
@@ -12,6 +13,7 @@ DAY = 24 * HOUR
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
+_UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
 def now() -> int:
@@ -51,6 +53,12 @@ def _is_bare_date(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def parse_span(text: str) -> int | None:
+    """`90s`, `30m`, `12h`, `7d` or `2w`."""
+    found = re.fullmatch(r"([0-9]{1,7}) ?([smhdw])", text.strip().lower())
+    return int(found[1]) * _UNITS[found[2]] if found else None
 
 
 def age(moment: int) -> str:

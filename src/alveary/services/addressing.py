@@ -30,12 +30,6 @@ def matches(
     return sorted(newest.values(), key=lambda memory: (memory.space == OPEN_SPACE, memory.space))
 
 
-def to_read(tx: Tx, caller: Caller, name: str) -> Memory:
-    if found := matches(tx, caller, name):
-        return found[0]
-    raise NoSuchMemory(name)
-
-
 def to_change(tx: Tx, caller: Caller, name: str, states: Collection[State] = LIVE, *, expired: bool = False) -> Memory:
     if memory := only(name, matches(tx, caller, name, states, expired=expired)):
         return memory

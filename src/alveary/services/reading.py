@@ -7,10 +7,9 @@ from alveary.errors import Forbidden
 from alveary.services import addressing
 from alveary.services.app import App
 from alveary.store import listings, memories
-from alveary.store.listings import Selection
+from alveary.store.database import Tx
+from alveary.store.listings import Selection as Selection
 from alveary.store.records import LIVE, Memory, State, Version
-
-__all__ = ["Recalled", "Selection", "complete_key", "count", "history", "page", "recall", "show", "tags"]
 
 _FOR_AGENTS = {*LIVE, "redacted", "pending"}
 _UNSETTLED: tuple[State, ...] = ("pending", "withdrawn", "forgotten", "hidden", "rejected", "redacted")
@@ -28,6 +27,12 @@ class Recalled:
 def recall(app: App, caller: Caller, name: str) -> Recalled:
     """The memory in force, or the tombstone of a redacted one."""
     return _read(app, caller, name, ("redacted",), expired=False)
+
+
+def to_edit(app: App, caller: Caller, name: str) -> Recalled:
+    """Like `recall`, but the name must mean exactly one memory in force."""
+    with app.store.read() as tx:
+        return _whole(tx, [addressing.to_change(tx, caller, name)])
 
 
 def show(app: App, caller: Caller, name: str) -> Recalled:
@@ -79,9 +84,13 @@ def _read(app: App, caller: Caller, name: str, fallback: tuple[State, ...], *, e
         found = addressing.matches(tx, caller, name) or addressing.matches(tx, caller, name, fallback, expired=expired)
         if not found:
             raise addressing.NoSuchMemory(name)
-        memory, *others = found
-        data = memories.content(tx, memory).data if memory.is_blob else None
-        return Recalled(memory, memories.value(tx, memory), data, others)
+        return _whole(tx, found)
+
+
+def _whole(tx: Tx, found: list[Memory]) -> Recalled:
+    memory, *others = found
+    data = memories.content(tx, memory).data if memory.is_blob else None
+    return Recalled(memory, memories.value(tx, memory), data, others)
 
 
 def _allowed(caller: Caller, selection: Selection) -> Selection:
