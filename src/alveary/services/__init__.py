@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from alveary.services import exporting as exporting
     from alveary.services import forgetting as forgetting
     from alveary.services import importing as importing
+    from alveary.services import packing as packing
     from alveary.services import proposals as proposals
     from alveary.services import reading as reading
     from alveary.services import review as review
+    from alveary.services import search as search
     from alveary.services import undo as undo
     from alveary.services import upkeep as upkeep
     from alveary.services import writing as writing

@@ -95,8 +95,7 @@ class Ledger:
         if after.is_live:
             if prepared is None:
                 prepared = index.analyze(Text(after.key, after.title, memories.value(self.tx, after)))
-                self.owes_vectors = True
-            index.put(self.tx, after, prepared)
+            self.owes_vectors |= index.put(self.tx, after, prepared)
         elif before and before.is_live:
             index.drop(self.tx, before)
         activity.log(

@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 from alveary.errors import StoreError
 from alveary.settings import Settings
 from alveary.store import schema
+from alveary.store.retrieval import Retrieval
 
 Tx = Connection
 
@@ -22,6 +23,7 @@ class Busy(StoreError):
 class Dialect(Protocol):
     engine: Engine
     driver_error: type[Exception]
+    retrieval: Retrieval
 
     def prepare(self) -> None:
         """Create or migrate the database if it needs it. Processes may race to do so."""

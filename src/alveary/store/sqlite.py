@@ -13,6 +13,7 @@ from sqlalchemy import Engine, QueuePool, create_engine
 from alveary.errors import StoreError
 from alveary.store import schema
 from alveary.store.database import Busy, Tx, require_current
+from alveary.store.retrieval import Retrieval
 
 FILE_NAME = "alveary.db"
 WAL_BYTES = 8 * 1024 * 1024
@@ -28,6 +29,9 @@ class SQLite:
     driver_error: type[Exception] = sqlite3.Error
 
     def __init__(self, home: Path) -> None:
+        from alveary.store.sqlite_retrieval import MirroredRetrieval
+
+        self.retrieval: Retrieval = MirroredRetrieval()
         self.path = home / FILE_NAME
         self.engine = _engine(self.path)
         # Threads queue here, since SQLite's own waiting is a sleep of up to 100 ms.

@@ -1,0 +1,111 @@
+"""Text as vectors, from a sentence model in ONNX form."""
+
+import os
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from alveary.store.retrieval import Array
+
+MAX_TOKENS = 256
+_ENGLISH_VOCABULARY = 60_000
+"""Multilingual models have 100,000 tokens and more."""
+_FOREIGN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufdff\ufe70-\uffef]+")
+_LATIN_WORD = re.compile("[A-Za-z]{2}")
+_UNRELATED = (
+    "The invoice was paid on Friday by bank transfer.",
+    "How do whales sleep?",
+    "Restart the server after changing its settings.",
+    "She plays the violin in a small orchestra.",
+    "best soil for growing tomatoes",
+)
+
+
+class Reading(NamedTuple):
+    """What the model made of a text: a row of `states` for each of its tokens."""
+
+    ids: list[int]
+    states: Array
+
+
+class Embedder:
+    def __init__(self, weights: Path, tokenizer: Path, *, calibrate: bool) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # One text on one thread is as fast for each token as a batch on several, and leaves no thread spinning.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self._output = [self._session.get_outputs()[0].name]
+        editable = Tokenizer.from_file(str(tokenizer))
+        editable.padding = None
+        editable.truncation = Truncation(MAX_TOKENS)
+        self.tokenizer = editable.compile()
+        self.english_only = self.tokenizer.get_vocab_size() < _ENGLISH_VOCABULARY
+        self.width = int(self._run(_UNRELATED[1]).states.shape[1])
+        self.noise = self._measure_noise() if calibrate else 0.0
+        """The cosine that this model gives to unrelated texts, above that of the default model."""
+
+    def read(self, text: str) -> Reading | None:
+        """None if the text has nothing that the model can read: to an English model, all Chinese looks alike."""
+        if self.english_only and not text.isascii():
+            legible = _FOREIGN.sub(" ", text)
+            if len(legible) < len(text) and not _LATIN_WORD.search(legible):
+                return None
+            text = legible
+        return self._run(text) if any(map(str.isalnum, text)) else None
+
+    def embed(self, text: str) -> bytes:
+        """Never in a batch: a quantized model's output would depend on the other texts in it."""
+        reading = self.read(text)
+        return quantized(reading.states.sum(axis=0)).tobytes() if reading else bytes(self.width)
+
+    def embed_all(self, texts: Sequence[str]) -> list[bytes]:
+        """On every core."""
+        if len(texts) < 16:
+            return [self.embed(text) for text in texts]
+        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+            return list(pool.map(self.embed, texts))
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to have a token of its own."""
+        return len(self.tokenizer.encode(word, add_special_tokens=False)) == 1
+
+    def _run(self, text: str) -> Reading:
+        ids = self.tokenizer.encode(text).ids
+        row = np.array([ids], np.int64)
+        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        (states,) = self._session.run(self._output, {name: feed[name] for name in self._inputs})
+        return Reading(ids, states.reshape(-1, states.shape[-1]))
+
+    def _measure_noise(self) -> float:
+        vectors = quantized(np.array([self._run(text).states.sum(axis=0) for text in _UNRELATED]))
+        return max(0.0, float(cosines(vectors, vectors)[np.triu_indices(len(vectors), 1)].mean()) - 0.02)
+
+
+def quantized(vectors: Array) -> Array:
+    """Unit length on one fixed scale, so that a dot product of bytes is a cosine."""
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)) + 1e-9
+    scaled: Array = np.rint(vectors * (_scale(vectors) / lengths))
+    return np.minimum(np.maximum(scaled, -127), 127).astype(np.int8)  # type: ignore[no-any-return]
+
+
+def cosines(these: Array, those: Array) -> Array:
+    """Between the rows of two matrices from `quantized`."""
+    import numkong
+
+    return np.asarray(numkong.cdist(these, those, "dot")) / _scale(these) ** 2
+
+
+def _scale(vectors: Array) -> float:
+    """A typical component becomes 14, which leaves room for one nine times as large."""
+    return float(14 * vectors.shape[-1] ** 0.5)

@@ -1,0 +1,77 @@
+"""Memories as Markdown entries within a budget of tokens."""
+
+import re
+import string
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from alveary.project import short_name
+from alveary.search.excerpts import focus
+from alveary.store.records import Memory
+from alveary.text import one_line
+
+_FORGED_MARK = re.compile(r"\[(?=\W*(?:unconfirmed|confirmed|excerpt|project))", re.IGNORECASE)
+_WORD_OR_SIGN = re.compile(r"\w+|[.,](?=\w)|[^\w\s.,!;]")
+_ARTICLES = {"a", "an", "the"}
+_SENTENCE_WORDS = 4
+"""A shorter value, such as `8080`, means nothing without its key, so it is no repeat of another."""
+
+
+def _quarter_tokens(byte: int) -> int:
+    """For a byte of UTF-8. The first byte of a character pays for all of it."""
+    if byte >= 0x80:
+        return 0 if byte < 0xC0 else 3 if byte < 0xE0 else 6 if byte < 0xF0 else 12
+    character = chr(byte)
+    return 1 if character in string.ascii_letters + " " else 2 if character in string.digits + ".,*-" else 3
+
+
+_COSTS = bytes(map(_quarter_tokens, range(256)))
+
+
+class Hit(NamedTuple):
+    memory: Memory
+    score: float
+    """From 0 to 1."""
+    text: str
+    """The whole value, or the passage that matched."""
+    is_excerpt: bool
+
+    def narrowed(self, query: str, most: int) -> "Hit":
+        """With at most `most` characters of text."""
+        return self._replace(text=focus(self.text, query, most), is_excerpt=True) if len(self.text) > most else self
+
+
+def tokens(text: str) -> float:
+    """An estimate that adds up over parts: a quarter for a letter, more for digits, symbols and other scripts."""
+    return sum(text.encode().translate(_COSTS)) / 4
+
+
+def entry(hit: Hit, here: str | None) -> str:
+    """One line whatever the text holds, with our marks after it. `here` is the reader's project."""
+    memory = hit.memory
+    marks = [] if memory.state == "confirmed" else [f"unconfirmed: {memory.author}"]
+    marks += [f"project: {short_name(memory.project)}"] if memory.project and memory.project != here else []
+    marks += ["excerpt"] * hit.is_excerpt
+    name = _inert(memory.name).replace("\\", "\\\\").replace("*", "\\*")
+    return f"- **{name}**: {_inert(hit.text)}" + "".join(f" [{one_line(mark)}]" for mark in marks)
+
+
+def without_repeats(hits: Iterable[Hit]) -> list[Hit]:
+    """A repeat differs only in case, spacing, articles and stops. A confirmed one takes the place of a note."""
+    kept: dict[object, Hit] = {}
+    for hit in hits:
+        words = tuple(word for word in _WORD_OR_SIGN.findall(hit.text) if word == "A" or word.lower() not in _ARTICLES)
+        is_sentence = len(words) >= _SENTENCE_WORDS or len(hit.text.encode()) > 2 * len(hit.text) > 12
+        gist = (
+            (hit.memory.project, " ".join(words).casefold())
+            if is_sentence and not hit.memory.is_blob
+            else hit.memory.pk
+        )
+        first = kept.setdefault(gist, hit)
+        if hit.memory.state == "confirmed" and first.memory.state != "confirmed":
+            kept[gist] = hit._replace(score=first.score)
+    return list(kept.values())
+
+
+def _inert(text: str) -> str:
+    return _FORGED_MARK.sub("(", one_line(text))

@@ -1,0 +1,83 @@
+"""A memory as passages: pieces that the model can read whole, each with its terms."""
+
+import re
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from alveary.search import analyzer, traits
+from alveary.store.passages import QUEUED_LONG, QUEUED_SHORT, Passage
+
+PASSAGE_CHARS = 700
+SHORT_PASSAGES = 8
+"""A value of no more passages is embedded in its own write."""
+
+_UNSPACED_CHARS = 300
+"""Such a character is a token or two, where an English token has four characters."""
+_BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", "; ", ", ", "，", " ")
+_KEY_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_DENSE = re.compile("[\u0e00-\ud7af]{8}")
+
+
+class Text(NamedTuple):
+    key: str | None
+    title: str | None
+    value: str
+
+
+def analyze(text: Text) -> list[Passage]:
+    """At least one passage, the first with the terms of the key and the title too. None has a vector yet."""
+    pieces = list(split(text.value)) or [""]
+    queue = QUEUED_SHORT if len(pieces) <= SHORT_PASSAGES else QUEUED_LONG
+    first = _passage(pieces[0], _label(text), f"{text.key or ''} {text.title or ''}", queue)
+    return [first, *(_passage(piece, "", "", queue) for piece in pieces[1:])]
+
+
+def tagged(parts: list[Passage], tags: list[str]) -> list[Passage]:
+    """Every passage gets the terms that filter by tag, and the first gets the tags' words."""
+    if not tags:
+        return parts
+    marks = _packed(Counter(map(analyzer.tag_term, tags)))
+    words = _unpacked(parts[0].terms) + Counter(_terms(analyzer.tokens(" ".join(tags))))
+    return [part._replace(terms=part.terms + marks) for part in (parts[0]._replace(terms=_packed(words)), *parts[1:])]
+
+
+def split(value: str) -> Iterator[str]:
+    """Cut at the strongest break in the second half of each window, so that a sentence seldom spans two pieces."""
+    start = 0
+    while start < len(value):
+        most = _UNSPACED_CHARS if _DENSE.search(value, start, start + _UNSPACED_CHARS) else PASSAGE_CHARS
+        end = start + most
+        if end < len(value):
+            found = ((value.rfind(mark, start + most // 2, end), mark) for mark in _BREAKS)
+            end = next((at + len(mark) for at, mark in found if at >= 0), end)
+        if piece := value[start:end].strip():
+            yield piece
+        start = end
+
+
+def _passage(piece: str, label: str, names: str, queue: int) -> Passage:
+    tokens = analyzer.tokens(piece)
+    counts = Counter(_terms(tokens + analyzer.tokens(names)))
+    counts.update(traits.marks(tokens))
+    size = sum(len(token) // 2 + 1 if analyzer.is_unspaced(token) else 1 for token in tokens)
+    return Passage(label, piece, _packed(counts), size, traits.of(piece), queue)
+
+
+def _label(text: Text) -> str:
+    """Serial numbers and hashes in a key would only blur the vector."""
+    return text.title or " ".join(word for word in _KEY_BREAK.split(text.key or "") if word.isalpha() and len(word) > 1)
+
+
+def _terms(tokens: list[str]) -> Iterable[int]:
+    return chain.from_iterable(map(analyzer.terms, tokens))
+
+
+def _packed(counts: Counter[int]) -> bytes:
+    return struct.pack(f"<{len(counts)}q", *(term << 8 | min(count, 255) for term, count in counts.items()))
+
+
+def _unpacked(terms: bytes) -> Counter[int]:
+    return Counter({entry >> 8: entry & 255 for (entry,) in struct.iter_unpack("<q", terms)})

@@ -1,0 +1,139 @@
+"""Finding memories by what they say."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from alveary import limits
+from alveary.caller import Caller
+from alveary.errors import InvalidInput
+from alveary.search import analyzer
+from alveary.search.index import Prepared
+from alveary.search.models import Model
+from alveary.search.packer import Hit
+from alveary.search.request import Request, Weights
+from alveary.services import access, addressing, validation
+from alveary.services.app import App
+from alveary.store import passages
+from alveary.store.database import Tx
+from alveary.store.retrieval import Filters
+from alveary.text import check_text, plural
+
+if TYPE_CHECKING:
+    from alveary.search.ranker import Ranked
+
+__all__ = ["Found", "Hit", "Weights", "related", "search", "similar"]
+
+Progress = Callable[[int, int, str], None]
+
+_SIMILAR_COUNT = 3
+_SIMILAR_SCORE = 0.55
+_RELATED_SCORE = 0.25
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    notice: str | None = None
+    """Why the hits may be fewer or worse than usual."""
+
+
+def search(
+    app: App,
+    caller: Caller,
+    query: str,
+    *,
+    limit: int = 10,
+    tags: Sequence[str] = (),
+    vaults: Sequence[str] = (),
+    since: int | None = None,
+    until: int | None = None,
+    author: str | None = None,
+    project: str | None = None,
+    confirmed_only: bool = False,
+    min_score: float = 0.0,
+    weights: Weights | None = None,
+    strict: bool = False,
+    progress: Progress | None = None,
+) -> Found:
+    """The best first. `strict` is for what arrives unasked: only clear matches, of this project or of none."""
+    from alveary.search import ranker
+
+    _check(query, since, until, min_score, weights)
+    report = progress or (lambda done, total, stage: None)
+    model = app.index.model()
+    model.start()
+    with app.store.read() as tx:
+        filters = Filters(
+            terms=[analyzer.tag_term(tag) for tag in validation.clean_tags(tags)],
+            vaults=[access.find_vault(tx, caller, name).name for name in vaults],
+            since=since,
+            until=until,
+            author=author,
+            projects=[project] if project else [caller.project, None] if strict else [],
+            confirmed_only=confirmed_only,
+        )
+        report(1, 3, "vector search")
+        with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
+            ranked, waiting = ranker.rank(view, Request(query, limit, filters, weights, strict), model.get())
+        report(2, 3, "hydrate")
+        hits = _hits(tx, caller, [each for each in ranked if each.score >= min_score])
+    report(3, 3, "rank")
+    if waiting:
+        app.index.backlog.wake()
+    return Found(hits, _notice(model, waiting))
+
+
+def similar(app: App, caller: Caller, prepared: Prepared, *, exclude_pk: int | None) -> list[Hit]:
+    """The few memories that a new text may repeat or contradict."""
+    with app.store.read() as tx:
+        return _near(app, tx, caller, prepared, exclude_pk, _SIMILAR_COUNT, _SIMILAR_SCORE)
+
+
+def related(app: App, caller: Caller, name: str, limit: int) -> Found:
+    """The memories nearest to a stored one."""
+    model = app.index.loaded_model()
+    with app.store.read() as tx:
+        found = addressing.matches(tx, caller, name)
+        if not found:
+            raise addressing.NoSuchMemory(name)
+        parts = list(passages.of_memory(tx, found[0], limit=1).values())
+        return Found(_near(app, tx, caller, parts, found[0].pk, limit, _RELATED_SCORE), _notice(model, 0))
+
+
+def _near(
+    app: App, tx: Tx, caller: Caller, parts: Prepared, exclude_pk: int | None, limit: int, least: float
+) -> list[Hit]:
+    from alveary.search import ranker
+
+    if not parts or parts[0].vector is None:
+        return []
+    with app.store.dialect.retrieval.view(tx, caller, parts[0].model) as view:
+        ranked = ranker.nearest(view, Filters(exclude_pk=exclude_pk), parts[0].vector, limit)
+    return _hits(tx, caller, [each for each in ranked if each.score >= least])
+
+
+def _hits(tx: Tx, caller: Caller, ranked: Sequence["Ranked"]) -> list[Hit]:
+    shown = passages.shown(tx, caller, [each.passage_id for each in ranked])
+    found = ((*shown[each.passage_id], each.score) for each in ranked if each.passage_id in shown)
+    return [
+        Hit(memory, score, text if memory.is_cut else memory.preview, memory.is_cut) for memory, text, score in found
+    ]
+
+
+def _notice(model: Model, waiting: int) -> str | None:
+    if model.embedder is None:
+        return f"Searched on keywords only, without the embedding model: {model.problem.rstrip('.')}."
+    if waiting:
+        return f"Still embedding {plural(waiting, 'passage')}, which can be found on keywords only until then."
+    return None
+
+
+def _check(query: str, since: int | None, until: int | None, min_score: float, weights: Weights | None) -> None:
+    check_text("The query", query, limits.QUERY_CHARS)
+    if not query.strip():
+        raise InvalidInput("The query is blank. Say what to look for.")
+    if since is not None and until is not None and since > until:
+        raise InvalidInput("'since' is later than 'until'. Swap them.")
+    if not 0 <= min_score <= 1:
+        raise InvalidInput("'min_score' must be from 0 to 1.")
+    if weights and (min(weights) < 0 or not max(weights)):
+        raise InvalidInput("No weight may be negative, and at least one must be above 0.")

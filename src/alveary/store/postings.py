@@ -1,0 +1,76 @@
+"""An inverted index in a few sorted arrays: five bytes for each term of each passage."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from alveary.store.retrieval import Array
+
+_SEGMENT_ROWS = 1 << 16
+"""A segment sorts as one array of 64-bit keys: 40 bits of term, 16 of row and 8 of count."""
+
+
+class _Segment(NamedTuple):
+    first: int
+    size: int
+    terms: Array
+    starts: Array
+    """Where each term's postings begin, and where the last one's end."""
+    rows: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, first: int, size: int, keys: Array) -> "_Segment":
+        keys.sort()
+        terms = keys >> 24
+        starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1])[: len(keys)])
+        rows = (keys >> 8).astype(np.uint16).astype(np.int32) + first
+        bounds = np.append(starts, len(keys)).astype(np.int32)
+        return cls(first, size, terms[starts].astype(np.int64), bounds, rows, keys.astype(np.uint8))
+
+    def keys(self, first: int) -> Array:
+        terms = np.repeat(self.terms.astype(np.uint64), np.diff(self.starts))
+        keys: Array = terms << 24 | (self.rows - first).astype(np.uint64) << 8 | self.counts
+        return keys
+
+
+class Postings:
+    """Rows are only appended. Segments of like size merge, so a write costs little and a read meets few of them."""
+
+    def __init__(self) -> None:
+        self._segments: list[_Segment] = []
+
+    def extend(self, first: int, packed: Sequence[bytes]) -> None:
+        """Add the rows from `first` on, each with its `Passage.terms`."""
+        entries = np.frombuffer(b"".join(packed), "<u8")
+        rows = np.repeat(np.arange(len(packed), dtype=np.uint64), [len(terms) // 8 for terms in packed])
+        keys, size = entries >> 8 << 24 | rows << 8 | entries & 255, len(packed)
+        while self._segments and self._segments[-1].size <= min(max(size, 64), _SEGMENT_ROWS - size):
+            last = self._segments.pop()
+            keys = np.concatenate([last.keys(last.first), keys + (last.size << 8)])
+            first, size = last.first, last.size + size
+        if len(keys):
+            self._segments.append(_Segment.of(first, size, keys))
+        else:
+            self._segments.append(_Segment.of(first, size, np.zeros(1, np.uint64)))
+
+    def find(self, terms: Sequence[int]) -> dict[int, tuple[Array, Array]]:
+        """For each term that some row holds: the rising rows, and the count in each."""
+        wanted = np.array(list(dict.fromkeys(terms)), np.int64)
+        pieces: dict[int, list[tuple[Array, Array]]] = {}
+        for segment in self._segments:
+            at = segment.terms.searchsorted(wanted)
+            held = segment.terms.take(at, mode="clip") == wanted
+            at = at[held]
+            spans = zip(
+                wanted[held].tolist(), segment.starts[at].tolist(), segment.starts[at + 1].tolist(), strict=True
+            )
+            for term, start, end in spans:
+                pieces.setdefault(term, []).append((segment.rows[start:end], segment.counts[start:end]))
+        return {term: found[0] if len(found) == 1 else _joined(found) for term, found in pieces.items()}
+
+
+def _joined(pieces: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    rows, counts = zip(*pieces, strict=True)
+    return np.concatenate(rows), np.concatenate(counts)
