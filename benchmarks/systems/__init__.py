@@ -1,0 +1,1 @@
+"""The memory servers under test, behind one interface."""
