@@ -105,7 +105,7 @@ def _report_json(report: "Report") -> dict[str, Any]:
         "skips": [{**s.place._asdict(), "key": s.key, "kind": s.kind, "reason": s.reason} for s in report.skips],
         "warned": report.warned,
         "warnings": [{**notice.place._asdict(), "message": notice.message} for notice in report.warnings],
-        "searchable_by_meaning": report.by_meaning,
+        "model_problem": report.model_problem,
     }
 
 
@@ -126,8 +126,8 @@ def _print_report(report: "Report", dry_run: bool) -> None:
         say("Go through the inbox with `alveary review`.")
     if report.skipped["differs"]:
         say("To take the file's text where it differs, add --replace. To compare them in the inbox, add --inbox.")
-    if not report.by_meaning:
-        say("The embedding model is missing, so only keywords find these for now. `alveary doctor` says why.")
+    if report.model_problem:
+        say(f"Only keywords find these memories for now. {report.model_problem}")
 
 
 def _print_some(lines: list[str], total: int) -> None:

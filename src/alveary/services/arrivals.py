@@ -8,10 +8,9 @@ from typing import Any, Literal, NamedTuple
 from alveary import clock, limits
 from alveary.caller import HUMAN, SYSTEM, Caller
 from alveary.errors import InvalidInput
-from alveary.formats.native import Entry, Revision
+from alveary.formats.native import STANDING, Entry, Revision
 from alveary.formats.records import Exported, Place, Record, Skip, SkipKind
 from alveary.services import validation
-from alveary.services.exporting import STANDING
 from alveary.services.ledger import summary
 from alveary.store import transfer
 from alveary.store.database import Tx
@@ -25,7 +24,7 @@ CARRIED = (*(name for name in STANDING if name not in ("key", "state")), "number
 """What an arrival brings that an ordinary write would get afresh."""
 
 _BLANK = ("redacted", "dropped")
-_NOTHING = dict.fromkeys(Memory._fields)
+_NOTHING: dict[str, Any] = dict.fromkeys(Memory._fields)
 
 
 @dataclass(slots=True)
@@ -191,8 +190,8 @@ def _version(entry: Entry, revision: Revision, vaults: Mapping[str, Vault]) -> V
         validation.check_sizes(entry.key, None, entry.state)
         content = Content(vault.name, vault.space, revision.project)
     else:
-        fields = {name: getattr(revision, name) for name in Content._fields if name != "space"}
-        content = Content(**fields | {"space": vault.space, "tags": validation.clean_tags(revision.tags)})
+        fields = {name: getattr(revision, name) for name in Content._fields if name not in ("vault", "space", "tags")}
+        content = Content(vault.name, vault.space, tags=validation.clean_tags(revision.tags), **fields)
         if (content.data is None) != (content.content_type is None) or (content.data and content.value):
             raise InvalidInput("A memory has either 'value', or 'data' and 'content_type'.")
         validation.check_content(entry.key, content)

@@ -1,6 +1,6 @@
 """Exports: one file that loses nothing, or a folder of Markdown to read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
@@ -8,7 +8,8 @@ from typing import Any, get_args
 from alveary.caller import Caller
 from alveary.errors import InvalidInput
 from alveary.formats import native_file, native_folder, private_files
-from alveary.formats.native import Entry, Revision
+from alveary.formats.native import STANDING, Entry, Revision
+from alveary.formats.records import Progress
 from alveary.services import access, proposals, review
 from alveary.services.app import App
 from alveary.store import accounts, listings, memories, transfer
@@ -16,12 +17,6 @@ from alveary.store.database import Tx
 from alveary.store.listings import Selection
 from alveary.store.records import OPEN_SPACE, Content, Memory, State, Version
 from alveary.text import quoted
-
-Progress = Callable[[int, int], None]
-"""Told how many memories are done, of how many."""
-
-STANDING = ("id", "key", "state", "created_at", "confirmed_at", "prior_state", "hidden_from", "closed_by", "closed_at")
-"""The fields that a memory and its exported entry have in common, beside those of its versions."""
 
 _PAGE = 500
 # An approved edit can point at a memory younger than itself. Last in the file, it finds every target imported.

@@ -4,7 +4,9 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,14 +14,13 @@ from alveary.caller import Caller
 from alveary.errors import InvalidInput
 from alveary.formats import files
 from alveary.formats.reading import Reading
-from alveary.formats.records import Exported, Notice, Record, Skip, SkipKind, Vaults
+from alveary.formats.records import Exported, Notice, Progress, Record, Skip, SkipKind, Vaults
 from alveary.formats.source import Source
 from alveary.search.index import Prepared, Text
 from alveary.services import access, arrivals, erasure, proposals
 from alveary.services.app import App
 from alveary.services.arrivals import Arrival, Known, Step
 from alveary.services.credentials import find_credential
-from alveary.services.exporting import Progress
 from alveary.services.ledger import STANDING, Ledger, changing
 from alveary.store import activity, memories
 from alveary.store.records import LIVE, Memory, Vault
@@ -51,8 +52,8 @@ class Report:
     skips: list[Skip] = field(default_factory=list)
     warned: int = 0
     warnings: list[Notice] = field(default_factory=list)
-    by_meaning: bool = True
-    """False if the model was missing, so that only keywords find the new memories for now."""
+    model_problem: str | None = None
+    """Why only keywords find the new memories for now."""
 
     @property
     def failed(self) -> bool:
@@ -100,7 +101,6 @@ class _Import:
         self.caller = access.human(app, caller.account_id)
         self.options = options
         self.report = Report()
-        self.seen = 0
         self.rehearsed = Known()
         """What a dry run would have stored so far."""
         self.export_vaults: dict[str, Vault] = {}
@@ -111,22 +111,21 @@ class _Import:
 
     def run(self, reading: Reading, progress: Progress | None) -> Report:
         self.report.files = reading.files
-        for batch in self._batches(reading):
-            if self.options.dry_run:
+        batches = self._batches(reading, progress)
+        if self.options.dry_run:
+            for batch in batches:
                 self._rehearse(batch)
-            elif batch := self._still_to_do(batch):
-                self._store(batch, self._prepare(batch))
-            if progress:
-                progress(min(self.seen, reading.total), reading.total)
-        if not self.options.dry_run:
-            # Also for what an interrupted run left without vectors.
-            self.report.by_meaning = self.app.index.drain()
+        else:
+            for batch, prepared in self._embedded(filter(None, map(self._still_to_do, batches))):
+                self._store(batch, prepared)
+            # Very long values, and whatever was stored while the model was missing.
+            self.report.model_problem = self.app.index.drain(progress)
         self.report.skips.sort(key=lambda skip: (skip.place.file, skip.place.line or skip.place.item or 0))
         return self.report
 
-    def _batches(self, reading: Reading) -> Iterator[list[Arrival]]:
+    def _batches(self, reading: Reading, progress: Progress | None) -> Iterator[list[Arrival]]:
         batch: list[Arrival] = []
-        size = 0
+        size = seen = 0
         for item in reading:
             if isinstance(item, Vaults):
                 self._open_vaults(item)
@@ -137,10 +136,12 @@ class _Import:
             elif arrival := self._admit(item):
                 batch.append(arrival)
                 size += arrival.size
-            self.seen += not isinstance(item, Vaults | Notice)
+            seen += not isinstance(item, Vaults | Notice)
             if len(batch) == _BATCH_RECORDS or size >= _BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
+                if progress:
+                    progress(min(seen, reading.total), reading.total)
         yield batch
 
     def _admit(self, item: Record | Exported) -> Arrival | None:
@@ -209,10 +210,20 @@ class _Import:
             known = Known().load(tx, self.caller, batch)
         return [arrival for arrival in batch if self._decide(arrival, known)]
 
+    def _embedded(self, batches: Iterator[list[Arrival]]) -> Iterator[tuple[list[Arrival], list[Prepared | None]]]:
+        """The model works on the next batch while the caller stores this one."""
+        with ThreadPoolExecutor(1) as model:
+            started = ((batch, model.submit(self._prepare, batch)) for batch in batches)
+            for current, _ in pairwise(chain(started, [None])):
+                if current:
+                    yield current[0], current[1].result()
+
     def _prepare(self, batch: list[Arrival]) -> list[Prepared | None]:
         live = [arrival for arrival in batch if arrival.memory.is_live]
         texts = [Text(arrival.memory.key, arrival.content.title, arrival.content.value) for arrival in live]
-        prepared = iter(self.app.index.prepare(texts) if texts else ())
+        # A huge value is left to the durable queue, which shows progress and survives an interruption.
+        embed_long = sum(len(text.value) for text in texts) <= 2 * _BATCH_BYTES
+        prepared = iter(self.app.index.prepare(texts, embed_long=embed_long))
         return [next(prepared) if arrival.memory.is_live else None for arrival in batch]
 
     def _store(self, batch: list[Arrival], prepared: list[Prepared | None]) -> None:

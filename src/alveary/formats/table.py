@@ -1,0 +1,135 @@
+"""CSV, as programs and spreadsheets save it."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from alveary.formats.records import Items, Notice, Record, Skip
+from alveary.formats.source import Source
+from alveary.formats.times import Times
+
+SUFFIXES = (".csv", ".tsv")
+
+_NAMES = {
+    "value": ("value", "content", "memory", "text", "note"),
+    "key": ("key", "title", "name"),
+    "tags": ("tags", "categories"),
+    "created": ("created_at", "created", "date"),
+}
+_DELIMITERS = "\t;,"
+_ROWS_SAMPLED = 30
+_TITLE_CELLS = 2
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+class _Header(NamedTuple):
+    row: _Row
+    delimiter: str
+    columns: dict[str, int]
+    """Which column holds each of _NAMES."""
+
+
+def read(source: Source) -> Items:
+    # The limit is the whole process's. An oversized cell is refused later, as its own record.
+    csv.field_size_limit(2**31 - 1)
+    samples = {delimiter: list(islice(_sound_rows(source, delimiter), _ROWS_SAMPLED)) for delimiter in _DELIMITERS}
+    headers = [header for delimiter, rows in samples.items() for header in _possible_headers(delimiter, rows)]
+    if headers:
+        return _read_under(source, max(headers, key=_likelihood))
+    return _read_bare(source, max(samples, key=lambda delimiter: _regularity(samples[delimiter])))
+
+
+def _read_under(source: Source, header: _Header) -> Items:
+    dates = (_cell(row, header, "created") for row in _sound_rows(source, header.delimiter))
+    times = Times.settled_by(dates) if "created" in header.columns else Times()
+    for row in _rows(source, header.delimiter):
+        if isinstance(row, Skip):
+            yield row
+        elif row.line < header.row.line:
+            yield Notice(source.at(row.line), "It stands above the header, and was taken for a title.")
+        elif row.cells != header.row.cells:
+            yield _record(source, header, row, times)
+
+
+def _read_bare(source: Source, delimiter: str) -> Items:
+    yield Notice(source.at(), f"No column is headed {', '.join(_NAMES['value'])}, so each row became one memory.")
+    for row in _rows(source, delimiter):
+        yield row if isinstance(row, Skip) else source.record(source.at(row.line), ", ".join(row.filled))
+
+
+def _record(source: Source, header: _Header, row: _Row, times: Times) -> Record:
+    value = _cell(row, header, "value")
+    others = [
+        f"{name}: {cell}" if name else cell
+        for column, (name, cell) in enumerate(zip_longest(header.row.cells, row.cells))
+        if cell and column not in header.columns.values()
+    ]
+    return source.record(
+        source.at(row.line),
+        value and "\n".join([value, *others]),
+        key=_cell(row, header, "key"),
+        tags=_cell(row, header, "tags"),
+        created=_cell(row, header, "created"),
+        times=times,
+    )
+
+
+def _cell(row: _Row, header: _Header, role: str) -> str:
+    column = header.columns.get(role)
+    return row.cells[column] if column is not None and column < len(row.cells) else ""
+
+
+def _rows(source: Source, delimiter: str) -> Iterator[_Row | Skip]:
+    """Without the empty ones."""
+    reader = csv.reader(source.lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        line = reader.line_num + 1
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error:
+            lost = f", which took the lines up to {reader.line_num} with it" * (reader.line_num > line)
+            yield Skip(source.at(line), "invalid", f'A quote (") is unclosed or out of place{lost}.')
+        else:
+            if any(cells):
+                yield _Row(line, cells)
+
+
+def _sound_rows(source: Source, delimiter: str) -> Iterator[_Row]:
+    return (row for row in _rows(source, delimiter) if isinstance(row, _Row))
+
+
+def _possible_headers(delimiter: str, rows: list[_Row]) -> Iterator[_Header]:
+    """Rows that name a value column and have only titles above them: a cell may say "note" in any row."""
+    widest_above = 0
+    for row in rows:
+        names = [cell.lower().replace(" ", "_").replace("-", "_") for cell in row.cells]
+        columns = {}
+        for role, accepted in _NAMES.items():
+            if present := [name for name in accepted if name in names]:
+                columns[role] = names.index(present[0])
+        only_titles_above = widest_above <= 1 or (widest_above <= _TITLE_CELLS and len(columns) > 1)
+        if "value" in columns and (only_titles_above or len(columns) > 2):
+            yield _Header(row, delimiter, columns)
+        widest_above = max(widest_above, len(row.filled))
+
+
+def _likelihood(header: _Header) -> tuple[int, int, int]:
+    """Among equals the tab wins, being first, so that the commas of a single column stay in its text."""
+    return len(header.columns), len(header.row.filled), -header.row.line
+
+
+def _regularity(rows: list[_Row]) -> int:
+    """How many rows the delimiter cuts into the same number of cells."""
+    return max(Counter(len(row.cells) for row in rows if len(row.cells) > 1).values(), default=0)
