@@ -29,3 +29,14 @@ class InsufficientScope(Forbidden):
 
 class StoreError(AlvearyError):
     """The database cannot be read or written."""
+
+
+class Unauthenticated(AlvearyError):
+    """The credential is missing, unknown, expired or revoked."""
+
+
+class TooManyRequests(AlvearyError):
+    def __init__(self, what: str, seconds: int) -> None:
+        self.retry_after = max(1, seconds)
+        wait = f"{self.retry_after} s" if seconds < 120 else f"{-(-seconds // 60)} minutes"
+        super().__init__(f"Too many {what}. Try again in {wait}.")

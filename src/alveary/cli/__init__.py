@@ -40,7 +40,11 @@ COMMANDS = {
         "import": ("transfer:import_", "Bring in memories from files, folders and other programs."),
         "export": ("transfer:export", "Write everything to one file, or to a folder of Markdown."),
     },
-    "Serve and maintain": {},
+    "Serve and maintain": {
+        "serve": ("serving:serve", "Serve MCP over HTTP with OAuth, the REST API and the page."),
+        "key": ("keys:key", "List, create and revoke API keys and OAuth grants."),
+        "account": ("accounts:account", "List and add the accounts of a team's server."),
+    },
 }
 _FLAT = {name: target for section in COMMANDS.values() for name, (target, _) in section.items()}
 

@@ -1,0 +1,1 @@
+"""The REST door: the tool catalogue as JSON over HTTP."""
