@@ -165,6 +165,11 @@ def find_vault(tx: Tx, caller: Caller, name: str) -> Vault:
     raise NotFound(f"There is no vault {quoted(name, 64)}. Use one of: {', '.join(visible)}.")
 
 
+def vaults(app: App, caller: Caller) -> list[Vault]:
+    with app.store.read() as tx:
+        return visible_vaults(tx, caller)
+
+
 def list_vaults(app: App, caller: Caller) -> dict[Vault, int]:
     """Each vault with the number of memories in it."""
     with app.store.read() as tx:

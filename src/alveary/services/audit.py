@@ -18,10 +18,12 @@ def recent(
     return [(event, concerned.get(event.memory_pk or 0)) for event in events]
 
 
-def daily_counts(app: App, caller: Caller, days: int) -> dict[int, int]:
+def daily_counts(app: App, caller: Caller, days: int, *, actor: str | None = None) -> dict[int, int]:
     """Events by the start of their UTC day, oldest first."""
     caller.require_human()
     today = clock.now() // clock.DAY * clock.DAY
     starts = range(today - (days - 1) * clock.DAY, today + 1, clock.DAY)
     with app.store.read() as tx:
-        return {start: activity.count_between(tx, caller.account_id, start, start + clock.DAY) for start in starts}
+        return {
+            start: activity.count_between(tx, caller.account_id, start, start + clock.DAY, actor) for start in starts
+        }

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+from alveary import limits
 from alveary.caller import Caller
-from alveary.errors import Forbidden
+from alveary.errors import Forbidden, NotFound
 from alveary.services import addressing
 from alveary.services.app import App
 from alveary.store import listings, memories
 from alveary.store.database import Tx
 from alveary.store.listings import Selection as Selection
 from alveary.store.records import LIVE, Memory, State, Version
+from alveary.text import quoted
 
 _FOR_AGENTS = {*LIVE, "redacted", "pending"}
 _UNSETTLED: tuple[State, ...] = ("pending", "withdrawn", "forgotten", "hidden", "rejected", "redacted")
@@ -55,6 +57,15 @@ def history(
         return memory, memories.earlier_versions(tx, caller, memory, before=before, limit=limit, chars=chars)
 
 
+def version(app: App, caller: Caller, memory: Memory, number: int) -> Version:
+    """One earlier version with its whole text."""
+    with app.store.read() as tx:
+        found = memories.earlier_versions(tx, caller, memory, before=number + 1, limit=1, chars=limits.VALUE_BYTES)
+    if not found or found[0].number != number:
+        raise NotFound(f"Memory {quoted(memory.name)} has no earlier version {number}.")
+    return found[0]
+
+
 def page(
     app: App, caller: Caller, selection: Selection, *, limit: int, after: int | None = None, oldest_first: bool = False
 ) -> list[Memory]:
@@ -69,9 +80,14 @@ def count(app: App, caller: Caller, selection: Selection) -> int:
         return listings.count(tx, caller, _allowed(caller, selection))
 
 
-def tags(app: App, caller: Caller) -> list[str]:
+def tags(app: App, caller: Caller, limit: int | None = None) -> list[str]:
     with app.store.read() as tx:
-        return listings.tags(tx, caller)
+        return listings.tags(tx, caller, limit)
+
+
+def projects(app: App, caller: Caller, limit: int) -> list[str]:
+    with app.store.read() as tx:
+        return listings.projects(tx, caller, limit)
 
 
 def complete_key(app: App, caller: Caller, prefix: str, limit: int) -> list[str]:

@@ -45,6 +45,11 @@ class Item:
         shown = proposals.basis_of(self.entry, self.target, self.superseded)
         return f"{self.entry.id}@{self.kind[0]}{shown}"
 
+    @property
+    def outdated(self) -> bool:
+        """Whether what the entry would change has itself changed since the entry was written."""
+        return self.kind in ("fact", "edit") and self.entry.basis != proposals.basis_of(self.target, self.superseded)
+
 
 @dataclass
 class Decided:
@@ -98,8 +103,7 @@ def approve(
         for ref in dict.fromkeys(refs):
             # One lock covers the check and the change, so no edit can land between them.
             shown = _seen(ledger.tx, caller, ref)
-            unchanged = shown.entry.basis == proposals.basis_of(shown.target, shown.superseded)
-            if "@" not in ref and shown.kind in ("fact", "edit") and not unchanged:
+            if "@" not in ref and shown.outdated:
                 raise StaleApproval(ref)
             decided.memories.append(_approve(ledger, shown, text, keep_expiry))
     erased = [memory for memory in decided.memories if memory.state == "redacted"]

@@ -53,9 +53,9 @@ def of_memory(tx: Tx, account_id: int, memory_pk: int) -> list[Event]:
     return [Event(*row) for row in tx.execute(statement)]
 
 
-def count_between(tx: Tx, account_id: int, start: int, end: int) -> int:
+def count_between(tx: Tx, account_id: int, start: int, end: int, actor: str | None) -> int:
     statement = select(func.count()).where(activity.c.account_id == account_id, activity.c.at.between(start, end - 1))
-    return tx.execute(statement).scalar_one()
+    return tx.execute(statement.where(activity.c.actor == actor) if actor else statement).scalar_one()
 
 
 def _events(account_id: int) -> Select[Any]:

@@ -4,7 +4,19 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, bindparam, exists, func, or_, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Select,
+    Table,
+    and_,
+    bindparam,
+    exists,
+    func,
+    or_,
+    select,
+    union_all,
+)
 
 from alveary.caller import Caller
 from alveary.store.database import Tx
@@ -52,8 +64,12 @@ def count_by_vault(tx: Tx, caller: Caller) -> dict[str, int]:
     return {vault: total for vault, total in tx.execute(statement, viewer(caller))}
 
 
-def tags(tx: Tx, caller: Caller) -> list[str]:
-    return sorted(tx.execute(_tags(), viewer(caller)).scalars())
+def tags(tx: Tx, caller: Caller, limit: int | None = None) -> list[str]:
+    return sorted(tx.execute(_tags().limit(limit), viewer(caller)).scalars())
+
+
+def projects(tx: Tx, caller: Caller, limit: int) -> list[str]:
+    return sorted(tx.execute(_projects().limit(limit), viewer(caller)).scalars())
 
 
 def keys_starting(tx: Tx, caller: Caller, prefix: str, limit: int) -> list[str]:
@@ -117,12 +133,24 @@ def _recent(states: tuple[State, ...]) -> CompoundSelect[Any]:
 
 @cache
 def _tags() -> Select[Any]:
-    """Hop from each tag to the next in the index, instead of reading every use of it."""
-    uses = memory_tags.alias("uses")
-    least = select(func.min(uses.c.tag)).where(uses.c.account_id == bindparam("viewer_account"))
-    hops = select(least.scalar_subquery().label("tag")).cte("hops", recursive=True)
-    hops = hops.union_all(select(least.where(uses.c.tag > hops.c.tag).scalar_subquery()).where(hops.c.tag.is_not(None)))
-    return select(hops.c.tag).where(exists().where(_TAGGED, memory_tags.c.tag == hops.c.tag, LIVE_VISIBLE))
+    tag = _distinct(memory_tags, "tag")
+    return select(tag).where(exists().where(_TAGGED, memory_tags.c.tag == tag, LIVE_VISIBLE))
+
+
+@cache
+def _projects() -> Select[Any]:
+    project = _distinct(memories, "project")
+    return select(project).where(exists().where(memories.c.project == project, LIVE_VISIBLE))
+
+
+def _distinct(table: Table, column: str) -> ColumnElement[str]:
+    """Hop from each value to the next in the index, instead of reading every use of it."""
+    uses = table.alias("uses")
+    in_account = uses.c.account_id == bindparam("viewer_account")
+    least = select(func.min(uses.c[column])).where(in_account, uses.c[column].is_not(None))
+    hops = select(least.scalar_subquery().label("value")).cte("hops", recursive=True)
+    following = least.where(uses.c[column] > hops.c.value).scalar_subquery()
+    return hops.union_all(select(following).where(hops.c.value.is_not(None))).c.value
 
 
 _PINNED = (

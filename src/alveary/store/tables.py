@@ -116,6 +116,7 @@ memories = Table(
     Index(None, "account_id", "pk"),
     Index(None, "account_id", "state", "pk"),
     Index("ix_memories_recent", "account_id", "state", "vault", "project", "updated_at"),
+    partial_index("ix_memories_project", "account_id", "project", "pk", where="project IS NOT NULL"),
     partial_index("ix_memories_expiry", "account_id", "expires_at", where="expires_at IS NOT NULL"),
     partial_index("ix_memories_target", "target_pk", where="target_pk IS NOT NULL"),
     sqlite_autoincrement=True,
