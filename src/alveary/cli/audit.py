@@ -6,7 +6,7 @@ from alveary import clock, services
 from alveary.cli.options import MOMENT
 from alveary.cli.output import json_option, local_time, print_json, print_table, say, yes_option
 from alveary.cli.seat import confirm, take_human_seat
-from alveary.text import plural, quoted
+from alveary.text import quoted
 
 _NAMED_MOST = 20
 
@@ -62,7 +62,7 @@ def undo(agent: str, since: int, dry_run: bool, yes: bool) -> None:
 
 
 def _report(undone: "services.undo.Undone", verb: str) -> None:
-    say(f"{verb} changes to {plural(len(undone.reverted), 'memory', 'memories')}.")
+    say(f"{verb} {undone.summary}.")
     for memory in undone.reverted[:_NAMED_MOST]:
         say(f"  {quoted(memory.name)}")
     for memory, why in undone.left:

@@ -7,12 +7,13 @@ from itertools import takewhile
 from alveary import clock
 from alveary.caller import SYSTEM, Caller
 from alveary.errors import Conflict
-from alveary.services import access, addressing, erasure
+from alveary.services import access, addressing, claims, erasure
 from alveary.services.app import App
 from alveary.services.ledger import STANDING, Ledger, changing
-from alveary.store import activity, memories
+from alveary.store import activity, board, capsules, memories
 from alveary.store.database import Tx
 from alveary.store.records import Event, Memory
+from alveary.text import plural
 
 UNDID = "undid"
 
@@ -24,15 +25,36 @@ class Undone:
     reverted: list[Memory] = field(default_factory=list)
     left: list[tuple[Memory, str]] = field(default_factory=list)
     """What could not be taken back, and why."""
+    messages: int = 0
+    claims: int = 0
+    capsules: int = 0
+
+    @property
+    def summary(self) -> str:
+        """What was taken back, as the object of a sentence."""
+        counts = {"message": self.messages, "claim": self.claims, "capsule": self.capsules}
+        deleted = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+        changes = f"changes to {plural(len(self.reverted), 'memory', 'memories')}"
+        return f"{changes}, and for good {deleted}" if deleted else changes
 
 
 def undo_agent(app: App, caller: Caller, agent: str, since: int, *, dry_run: bool = False) -> Undone:
-    """What it wrote goes to the trash, and what it changed or forgot comes back. Later work by others stays."""
+    """What it wrote goes to the trash, and what it changed or forgot comes back. Later work by others stays.
+
+    Its messages, claims and capsules have no trash, and are deleted.
+    """
     caller.require_human()
     with app.store.read() as tx:
-        name = access.known_agent(tx, caller, agent).name
-        events = activity.latest(tx, caller.account_id, actor=name, since=since, limit=None)
-    return _undo(app, caller, events, lambda event: event.actor == name and event.at >= since, dry_run)
+        found = access.known_agent(tx, caller, agent)
+        events = activity.latest(tx, caller.account_id, actor=found.name, since=since, limit=None)
+    undone = _undo(app, caller, events, lambda event: event.actor == found.name and event.at >= since, dry_run)
+    with app.store.read() if dry_run else app.store.write(caller.account_id) as tx:
+        undone.messages = board.take_back(tx, caller.account_id, found.name, since, dry_run=dry_run)
+        undone.claims = claims.take_back(tx, caller.account_id, found.name, since, dry_run=dry_run)
+        undone.capsules = capsules.take_back(tx, found.id, since, dry_run=dry_run)
+        if not dry_run and (undone.messages or undone.claims or undone.capsules):
+            activity.log(tx, caller.account_id, caller.name, UNDID, detail=f"{found.name}: {undone.summary}")
+    return undone
 
 
 def undo_batch(app: App, caller: Caller, batch: str) -> Undone:

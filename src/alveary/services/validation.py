@@ -22,6 +22,14 @@ def clean_tags(tags: Iterable[str]) -> list[str]:
     return cleaned
 
 
+def check_references(name: str, references: list[str]) -> None:
+    """A message's refs, or a capsule's receipts."""
+    if len(references) > limits.REFERENCE_COUNT:
+        raise InvalidInput(f"There are {len(references):,} {name}, and the limit is {limits.REFERENCE_COUNT}.")
+    for reference in references:
+        check_text(f"One of the {name}", reference, limits.REFERENCE_CHARS)
+
+
 def check_sizes(key: str | None, title: str | None, value: str, data: bytes | None = None) -> None:
     """The quick checks, to run before any work on the text."""
     if key is not None:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Text
 
-from alveary.store import credential_tables, search_tables  # noqa: F401
+from alveary.store import credential_tables, search_tables, work_tables  # noqa: F401
 from alveary.store.tables import metadata
 
 __all__ = ["VERSION", "is_behind", "metadata"]

@@ -7,11 +7,11 @@ from typing import Any
 from alveary import services
 from alveary.errors import InsufficientScope, NotFound
 from alveary.text import quoted
-from alveary.tools import approval, context, reading, search, writing
+from alveary.tools import approval, board, context, continuity, reading, search, writing
 from alveary.tools.definition import Call, Reply, Tool, naming_only
 from alveary.tools.parameters import read_arguments
 
-_MODULES = (context, search, reading, writing, approval)
+_MODULES = (context, search, reading, writing, approval, board, continuity)
 
 TOOLS = {each.name: each for module in _MODULES for each in vars(module).values() if isinstance(each, Tool)}
 

@@ -6,6 +6,7 @@ from alveary import clock, limits, services
 from alveary.caller import READ
 from alveary.store.records import Memory
 from alveary.text import excerpt
+from alveary.tools import capsule_rendering
 from alveary.tools.definition import Call, Json, Reply, tool
 from alveary.tools.rendering import standing, within_budget
 
@@ -27,7 +28,8 @@ def get_context(call: Call, limit: Annotated[int, "Entries a vault; default 8, t
     found = services.digest.digest(call.app, call.caller, limits.clamp(limit, 30))
     digest = within_budget(map(_entry, found.confirmed), _DIGEST_BYTES)
     notes = within_budget((_entry(note) | standing(note) for note in found.notes), _NOTES_BYTES)
-    return Reply.of({"digest": digest, "total": len(digest), "pending": found.pending, "notes": notes})
+    waiting = capsule_rendering.waiting(services.resuming.waiting(call.app, call.caller), call.offered)
+    return Reply.of({"digest": digest, "total": len(digest), "pending": found.pending, "notes": notes, **waiting})
 
 
 def _entry(memory: Memory) -> Json:

@@ -1,0 +1,67 @@
+"""Task claims: one window of one agent holds a task of a project at a time."""
+
+from alveary import clock
+from alveary.caller import Caller
+from alveary.errors import Conflict, InvalidInput, NotFound
+from alveary.services.app import App
+from alveary.store import activity, claims
+from alveary.store.database import Tx
+from alveary.store.work_records import Claim, Message
+from alveary.text import quoted
+
+_LIFE = 2 * clock.HOUR
+
+
+def follow_stage(tx: Tx, caller: Caller, message: Message) -> Claim | None:
+    """`start` takes or renews the claim, and any other stage of the holder's ends it. Returns what then stands."""
+    if not (message.stage and message.task_id):
+        return None
+    claim = claims.on_task(tx, caller.account_id, message.project, message.task_id)
+    if claim and (claim.holder, claim.window_id) != (caller.name, caller.window):
+        if message.stage == "start":
+            raise Conflict(f"Conflict: {describe(claim, caller)} Nothing was posted; take another task.")
+        return claim
+    if message.stage == "start":
+        since = claim.created_at if claim else message.created_at
+        claim = Claim(message.project, message.task_id, caller.name, caller.window, since, message.created_at + _LIFE)
+        claims.put(tx, caller.account_id, claim)
+        return claim
+    if claim:
+        claims.remove(tx, caller.account_id, claim)
+    return None
+
+
+def describe(claim: Claim, caller: Caller) -> str:
+    """Who holds the task, for a caller that does not."""
+    holder = f"'{claim.holder}'{' in another window' if claim.holder == caller.name else ''}"
+    return f"The task {quoted(claim.task_id)} is held by {holder} until {clock.iso(claim.expires_at)}."
+
+
+def held(app: App, caller: Caller) -> list[Claim]:
+    """Oldest first, in every project."""
+    with app.store.read() as tx:
+        return claims.held(tx, caller.account_id)
+
+
+def release(app: App, caller: Caller, task_id: str, project: str | None = None) -> Claim:
+    """`project` is needed only if several have a task of this id. An empty one means no project."""
+    caller.require_human()
+    with app.store.write(caller.account_id) as tx:
+        every = claims.held(tx, caller.account_id)
+        found = [claim for claim in every if claim.task_id == task_id and project in (None, claim.project)]
+        if not found:
+            raise NotFound(f"Nobody holds a task {quoted(task_id)}.")
+        if len(found) > 1:
+            projects = ", ".join(quoted(claim.project) for claim in found)
+            raise InvalidInput(f"Several projects have a task {quoted(task_id)}. Name one of: {projects}.")
+        claims.remove(tx, caller.account_id, found[0])
+        activity.log(tx, caller.account_id, caller.name, "released claim", detail=found[0].holder)
+    return found[0]
+
+
+def take_back(tx: Tx, account_id: int, holder: str, since: int, *, dry_run: bool) -> int:
+    """End the claims that the holder took since then."""
+    taken = [claim for claim in claims.held(tx, account_id) if claim.holder == holder and claim.created_at >= since]
+    for claim in () if dry_run else taken:
+        claims.remove(tx, account_id, claim)
+    return len(taken)
