@@ -10,12 +10,13 @@ import pytest
 from alveary.services import access, review, writing
 from alveary.services.app import App
 from tests.support.direct import DirectClient
+from tests.support.http import HttpClient, RestClient, ThreadServer
 from tests.support.stdio import ALVEARY, StdioClient
 
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the evaluation data in ../shared is not here")
 
-DOORS = {"direct": DirectClient, "stdio": StdioClient}
+DOORS = {"direct": DirectClient, "stdio": StdioClient, "http": HttpClient, "rest": RestClient}
 
 
 class World:
@@ -28,6 +29,10 @@ class World:
     @cached_property
     def app(self):
         return self.keep(App())
+
+    @cached_property
+    def server(self):
+        return self.keep(ThreadServer(self.app))
 
     @cached_property
     def account_id(self):

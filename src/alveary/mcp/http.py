@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import pydantic_core
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from sse_starlette.sse import AppStatus
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
@@ -34,6 +35,8 @@ class McpEndpoint:
 
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
+        # Otherwise a shutdown cuts each stream before its result.
+        AppStatus.disable_automatic_graceful_drain()
         async with AsyncExitStack() as stack:
             for transport in self._transports.values():
                 await stack.enter_async_context(transport.run())

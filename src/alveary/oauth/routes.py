@@ -44,7 +44,7 @@ def routes(app: App, site: Site) -> list[Route]:
         return await RegistrationHandler(Provider(app, site, request), options).handle(request)
 
     async def authorize(request: Request) -> Response:
-        response = await AuthorizationHandler(Provider(app, site, request)).handle(request)
+        response: Response = await AuthorizationHandler(Provider(app, site, request)).handle(request)
         location, issuer = response.headers.get("location"), site.base(request)
         if location is None or location.startswith(f"{issuer}{CONSENT_PATH}?request="):
             return response
