@@ -120,6 +120,11 @@ def test_an_old_export_undoes_neither_an_edit_nor_an_erasure(world, export):
     assert contents(world, world.human) == before
 
 
+def test_replacing_never_moves_a_memory_out_of_a_private_vault(world, export):
+    world.add(world.add("older", "Still open.").id, "Private by now.", vault="private")
+    assert bring(world, world.human, export, replace=True).skipped == {"differs": 1}
+
+
 def test_what_was_private_never_lands_in_an_open_vault(world, export):
     other = new_account(world)
     access.add_vault(world.app, other, "health", private=False)

@@ -46,6 +46,14 @@ def test_an_import_is_confirmed_keeps_its_times_and_is_found_by_meaning(world, r
     assert world.agent().search_memories(query="puppy napping couch")["items"][0]["key"] == "long"
 
 
+def test_imported_memories_have_tags_history_and_activity_like_any_other(world, run):
+    run(KILN, KEYLESS)
+    assert [item["key"] for item in world.agent().list_memories(tag="studio")["items"]] == ["kiln"]
+    assert {event.memory_pk for event in events(world) if event.action == "imported"} == {m.pk for m in stored(world)}
+    world.add("kiln", "Changed.")
+    assert world.agent().memory_history(key="kiln")["versions"][0]["value"] == KILN["value"]
+
+
 def test_a_second_run_changes_nothing_even_if_the_file_was_touched(world, run):
     assert run(KILN, KEYLESS, KEYLESS).done == {"added": 2, "unchanged": 1}
     before = stored(world), events(world)

@@ -24,8 +24,12 @@ _INCLUDE = re.compile(r"\s*(?:[-*]\s+)?@\S+\s*")
 _INDEX_LINE = re.compile(r"\s*[-*]\s+\[[^\]]*\]\(<?([^)#>]+)[^)]{0,200}\)")
 _NOTE_FIELDS = ("title", "permalink", "tags")
 _DROPPED_LINE = "- \0"
-"""Stands in for an index line, so that the lines below keep their numbers. No text file holds a NUL."""
+"""Stands in for an index line, so that the lines below keep their numbers. No memory can hold a NUL."""
 _HEADING_IN_KEY = limits.KEY_CHARS // 4
+
+
+def in_agents_folder(source: Source) -> bool:
+    return any(part in FOLDERS for part in source.key_path.parts) or "/.claude/projects/" in source.path.as_posix()
 
 
 def claims(source: Source) -> bool:

@@ -60,7 +60,9 @@ def _read(source: Source) -> Items:
             return mem0.read_archive(source)
     if native_folder.recognises(source):
         return native_folder.read(source)
-    if "\0" in source.head():
+    head = source.head()
+    # A stray NUL refuses only its own record.
+    if head.count("\0") * 100 > len(head):
         raise UnknownFormat("It is a binary file.")
     return json_files.read(source) or agent_files.read(source) or _read_text(source)
 
@@ -107,7 +109,7 @@ def _link(source: Source) -> Iterator[Skip]:
 def _file(source: Source) -> Iterator[Source | Skip]:
     if not source.path.is_file() or native_folder.is_attachment(source.path):
         return
-    if any(part in agent_files.FOLDERS for part in source.key_path.parts):
+    if agent_files.in_agents_folder(source):
         # The rest of an agent's folder is settings, transcripts and credentials.
         if agent_files.claims(source):
             yield source

@@ -1,5 +1,6 @@
 """Tell the JSON formats apart by what they hold."""
 
+import re
 from collections.abc import Callable
 from itertools import islice
 from typing import TypeAlias
@@ -14,6 +15,7 @@ from alveary.formats.source import Source
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _Reader: TypeAlias = Callable[[Source, Objects], Items]
+_SURELY_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _UNKNOWN = 'It is JSON in no format that Alveary knows. The simplest is a {"key": ..., "value": ...} on each line.'
 
 
@@ -32,7 +34,7 @@ def read(source: Source) -> Items | None:
             fault = Unreadable(str(error), error.line)
     if not _opens_a_document(source) and (reader := _reader_of(on_lines(source, source.lines()))):
         return reader(source, on_lines(source, source.lines()))
-    if fault and source.suffix not in SUFFIXES:
+    if fault and source.suffix not in SUFFIXES and not _SURELY_JSON.match(source.head()):
         return None
     raise fault or UnknownFormat(_UNKNOWN)
 

@@ -1,7 +1,6 @@
 """Our Markdown export: a folder for each vault, and a file for each memory."""
 
-import glob
-import mimetypes
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -18,7 +17,9 @@ from alveary.formats.source import Source
 
 _MARK = "alveary"
 _MARKED = re.compile(rf"\s*---[ \t]*\n(?:(?!---).*\n)*?{_MARK}: *\d")
-_ATTACHMENT = ".blob"
+_EXTENSIONS = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "application/pdf": ".pdf"}
+"""Only what is safe to open with a click, since an agent chose the type."""
+_ATTACHMENT = re.compile(rf"(.+)\.blob({'|'.join(map(re.escape, _EXTENSIONS.values()))})?")
 _SLUG_BYTES = 80
 
 
@@ -31,7 +32,7 @@ def files_of(entry: Entry, *, private: bool) -> Iterator[tuple[PurePosixPath, by
     front = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
     yield path, f"---\n{front}---\n{entry.value}\n".encode()
     if entry.data is not None:
-        yield path.with_suffix(_ATTACHMENT + _extension(entry.content_type or "")), entry.data
+        yield path.with_suffix(_attachment_suffix(entry.content_type or "")), entry.data
 
 
 def recognises(source: Source) -> bool:
@@ -39,8 +40,8 @@ def recognises(source: Source) -> bool:
 
 
 def is_attachment(path: Path) -> bool:
-    stem, mark, _ = path.name.rpartition(_ATTACHMENT)
-    return bool(mark) and path.with_name(f"{stem}.md").is_file()
+    found = _ATTACHMENT.fullmatch(path.name)
+    return found is not None and path.with_name(f"{found[1]}.md").is_file()
 
 
 def read(source: Source) -> Items:
@@ -56,7 +57,8 @@ def read(source: Source) -> Items:
     if not isinstance(fields, dict) or not isinstance(fields.get("private"), bool):
         raise Unreadable("Its front matter is not valid YAML, or no longer says whether the vault is private.")
     native.check_version(fields.get(_MARK))
-    content = {"data": _attachment(source)} if fields.get("content_type") else {"value": body.removesuffix("\n")}
+    content_type = fields.get("content_type")
+    content = {"data": _attachment(source, content_type)} if content_type else {"value": body.removesuffix("\n")}
     try:
         entry = native.load(Entry, {**fields, **content})
     except BadRecord as error:
@@ -66,25 +68,23 @@ def read(source: Source) -> Items:
     yield Exported(source.at(1), entry)
 
 
-def _attachment(source: Source) -> bytes:
+def _attachment(source: Source, content_type: object) -> bytes:
     """Found by the note's own name and never through a link, so that a note cannot pull in some other file."""
-    for path in sorted(source.path.parent.glob(f"{glob.escape(source.path.stem)}{_ATTACHMENT}*")):
-        if path.is_file() and not path.is_symlink():
-            with path.open("rb") as file:
-                return file.read(limits.VALUE_BYTES + 1)
-    raise Unreadable(f"Its data, {source.path.stem}{_ATTACHMENT}, is not beside it.")
+    path = source.path.with_suffix(_attachment_suffix(str(content_type)))
+    if not path.is_file() or path.is_symlink():
+        raise Unreadable(f"Its data, {path.name}, is not beside it.")
+    with path.open("rb") as file:
+        return file.read(limits.VALUE_BYTES + 1)
+
+
+def _attachment_suffix(content_type: str) -> str:
+    return ".blob" + _EXTENSIONS.get(content_type.partition(";")[0].strip().lower(), "")
 
 
 def _slug(text: str) -> str:
     words = "-".join(re.findall(r"[^\W_]+", text[:_SLUG_BYTES].lower()))
-    return words.encode()[:_SLUG_BYTES].decode(errors="ignore").rstrip("-")
-
-
-def _extension(content_type: str) -> str:
-    """Only for what is safe to open with a click, since an agent chose the type."""
-    media_type = content_type.partition(";")[0].strip().lower()
-    viewable = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
-    return (mimetypes.guess_extension(media_type) or "") if media_type in viewable else ""
+    cut = words.encode()[:_SLUG_BYTES].decode(errors="ignore").rstrip("-")
+    return os.fsdecode(cut.encode())  # UTF-8 on disk, whatever the locale.
 
 
 class _Dumper(yaml.SafeDumper):

@@ -1,6 +1,7 @@
 """CSV, as programs and spreadsheets save it."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
@@ -19,6 +20,7 @@ _NAMES = {
     "created": ("created_at", "created", "date"),
 }
 _DELIMITERS = "\t;,"
+_FENCE = re.compile(r"```\w*")
 _ROWS_SAMPLED = 30
 _TITLE_CELLS = 2
 
@@ -90,7 +92,7 @@ def _cell(row: _Row, header: _Header, role: str) -> str:
 
 
 def _rows(source: Source, delimiter: str) -> Iterator[_Row | Skip]:
-    """Without the empty ones."""
+    """Without the empty ones, or the code fence that a table copied from a chat comes in."""
     reader = csv.reader(source.lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         line = reader.line_num + 1
@@ -102,7 +104,7 @@ def _rows(source: Source, delimiter: str) -> Iterator[_Row | Skip]:
             lost = f", which took the lines up to {reader.line_num} with it" * (reader.line_num > line)
             yield Skip(source.at(line), "invalid", f'A quote (") is unclosed or out of place{lost}.')
         else:
-            if any(cells):
+            if any(cells) and not _FENCE.fullmatch("".join(cells)):
                 yield _Row(line, cells)
 
 

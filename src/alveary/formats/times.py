@@ -53,7 +53,7 @@ class Times:
                 moment = moment.replace(hour=23, minute=59, second=59, microsecond=999_999)
             return clock.from_datetime(moment.astimezone(UTC) if moment.tzinfo or self.local else moment)
         except (ValueError, ArithmeticError, OSError):
-            raise UnreadableTime(f"Cannot read the time {quoted(text, 40)}.") from None
+            raise UnreadableTime(f"Cannot read the time {quoted(text, 32)}.") from None
 
     def _parse(self, text: str) -> datetime:
         try:
@@ -77,7 +77,7 @@ class Times:
             return self.day_first
         if found[2] == ".":
             return True  # Nobody writes the month first with dots.
-        raise UnreadableTime(f"The date {quoted(text, 40)} could be day or month first; write it as YYYY-MM-DD.")
+        raise UnreadableTime(f"The date {quoted(text, 32)} could be day or month first; write it as YYYY-MM-DD.")
 
 
 def looks_like_date(text: str) -> bool:

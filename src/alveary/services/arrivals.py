@@ -140,21 +140,28 @@ def _meet(arrival: Arrival, existing: Memory, replace: bool) -> Step | Skip:
     new = arrival.memory
     if existing.state in _BLANK and new.state not in _BLANK:
         return arrival.skip("redacted", "It was erased from this store.")
-    if existing.digest == new.digest and set(new.tags) <= set(existing.tags):
+    alike = (set(new.tags), new.title) == (set(existing.tags), existing.title)
+    # Another program's record lacks the tags and the title that the memory has been given here.
+    if existing.digest == new.digest and (alike if arrival.entry else set(new.tags) <= set(existing.tags)):
         # Confirming must not vouch for a tag or a title that only an agent gave it.
-        alike = (set(new.tags), new.title) == (set(existing.tags), existing.title)
         confirms = alike and existing.state == "noted" and not arrival.entry
         return Step("confirmed", existing) if confirms else Step("unchanged")
-    if replace and new.is_live and existing.is_live:
+    if replace and new.is_live and existing.is_live and new.space == existing.space:
         return Step("replaced", existing)
-    difference = "other tags" if existing.digest == new.digest else "another text"
-    return arrival.skip("differs", f"The store has it with {difference} ({existing.id}), and that was kept.")
+    difference = "other tags or another title" if existing.digest == new.digest else "another text"
+    return arrival.skip(
+        "differs", f"The vault '{existing.vault}' has it with {difference}, and {existing.id} was kept."
+    )
 
 
 def _meet_twin(arrival: Arrival, twin: Memory, replace: bool) -> Step | Skip:
     """The store has the same text, and nothing holds the arrival's key where it is going."""
     if twin.state in ("forgotten", "rejected", "withdrawn", "hidden", "merged"):
-        return Step("added") if replace else arrival.skip("deleted", f"It was imported, then put away ({twin.id}).")
+        return (
+            Step("added")
+            if replace
+            else arrival.skip("deleted", f"The same text was forgotten or rejected here, as {twin.id}.")
+        )
     if arrival.memory.space not in (OPEN_SPACE, twin.space):
         return arrival.skip("differs", f"The store has it in the vault '{twin.vault}' ({twin.id}). Move that one.")
     step = _meet(arrival, twin, False)

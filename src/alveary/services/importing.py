@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from alveary.caller import Caller
 from alveary.errors import InvalidInput
@@ -17,20 +17,20 @@ from alveary.formats.reading import Reading
 from alveary.formats.records import Exported, Notice, Progress, Record, Skip, SkipKind, Vaults
 from alveary.formats.source import Source
 from alveary.search.index import Prepared, Text
-from alveary.services import access, arrivals, erasure, proposals
+from alveary.services import access, arrivals
 from alveary.services.app import App
 from alveary.services.arrivals import Arrival, Known, Step
 from alveary.services.credentials import find_credential
-from alveary.services.ledger import STANDING, Ledger, changing
-from alveary.store import activity, memories
-from alveary.store.records import LIVE, Memory, Vault
+from alveary.services.landing import Landing
+from alveary.services.ledger import changing
+from alveary.store.records import LIVE, Vault
 from alveary.text import excerpt
 
 LISTED = 10_000
 """How many skips, and how many warnings, a report spells out. It counts them all."""
 
-_BATCH_RECORDS = 256
-_BATCH_BYTES = 256 * 1024
+_BATCH_RECORDS = 128
+_BATCH_BYTES = 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -230,51 +230,9 @@ class _Import:
         with changing(self.app, self.caller) as ledger:
             # Others have been writing while the batch was embedded.
             known = Known().load(ledger.tx, self.caller, batch)
+            landing = Landing(ledger, known)
             for arrival, ready in zip(batch, prepared, strict=True):
                 if step := self._decide(arrival, known):
-                    known.add(_apply(ledger, known, arrival, step, ready))
+                    landing.take(arrival, step, ready)
                     self.report.done[step.action] += 1
-
-
-def _apply(ledger: Ledger, known: Known, arrival: Arrival, step: Step, prepared: Prepared | None) -> Memory:
-    new, content, existing = arrival.memory, arrival.content, step.existing
-    if existing and not arrival.entry:
-        # Other programs know nothing of where the human has filed the memory since.
-        content = content._replace(vault=existing.vault, space=existing.space, title=content.title or existing.title)
-        content = content._replace(project=existing.project)
-    if existing and step.action != "queued":
-        fits = (existing.key, content.title) == (new.key, new.title)
-        return ledger.revise(existing, content, "imported", prepared if fits else None, **proposals.confirmed_now())
-    if not existing and new.holds_key and (lapsed := known.holder(new)):
-        known.add(ledger.expire(lapsed))
-    fields = {name: value for name in arrivals.CARRIED if (value := getattr(new, name)) is not None}
-    memory = ledger.create(new.key, content, new.state, "imported", prepared, **fields, **_links(known, arrival, step))
-    if arrival.entry:
-        _restore_past(ledger, memory, arrival)
-    return memory
-
-
-def _links(known: Known, arrival: Arrival, step: Step) -> dict[str, Any]:
-    """What a pending entry would edit and supersede, by the pks of this store."""
-    entry = arrival.entry
-    if entry:
-        target, older = (known.by_id.get(linked or "") for linked in (entry.edits, entry.supersedes))
-        as_seen = entry.basis == [linked and linked.number for linked in (target, older)]
-    else:
-        target, older, as_seen = step.existing, None, step.action == "queued"
-    basis = proposals.basis_of(target, older) if as_seen else None
-    return {"target_pk": target and target.pk, "supersedes_pk": older and older.pk, "basis": basis}
-
-
-def _restore_past(ledger: Ledger, memory: Memory, arrival: Arrival) -> None:
-    for version in arrival.history:
-        memories.add_version(ledger.tx, memory, version)
-    if not memory.digest:
-        memories.delete_versions(ledger.tx, memory)
-    if arrival.entry and (asker := arrival.entry.erasure_asked_by):
-        # The inbox reads from the log who asked for an erasure, and why.
-        visible = memory._replace(state=memory.hidden_from or "forgotten", hidden_from=None)
-        before = {name: getattr(visible, name) for name in (*STANDING, "number")}
-        activity.log(ledger.tx, memory.account_id, asker, "asked to redact", memory_pk=memory.pk, before=before)
-        if arrival.entry.erasure_reason:
-            ledger.log(erasure.REASON, arrival.entry.erasure_reason, memory)
+            landing.flush()

@@ -69,8 +69,9 @@ def test_a_record_is_found_in_any_document(read, wrap, indent):
     assert read("any.name", json.dumps(wrap({"key": "k", "value": "v"}), indent=indent)).keyed == {"k": "v"}
 
 
-def test_a_broken_document_names_its_line_and_gives_no_part_of_itself(read):
-    found = read("m.json", '[\n{"value": "a"},\n{"value": oops},\n{"value": "c"}\n]')
+@pytest.mark.parametrize("name", ["m.json", "stdin"])
+def test_a_broken_document_names_its_line_and_gives_no_part_of_itself(read, name):
+    found = read(name, '[\n{"value": "a"},\n{"value": oops},\n{"value": "c"}\n]')
     assert (found.values, found.skipped) == ([], [(3, "unreadable")])
 
 

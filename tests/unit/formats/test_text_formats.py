@@ -64,7 +64,7 @@ def test_auto_memory_has_the_same_keys_from_any_starting_point(tmp_path):
     write(memory / "MEMORY.md", "# Index\n- [Kiln](sub/kiln.md) — hot\n## Rest\n- [Lost](lost.md) — kept\n")
     write(memory / "sub/kiln.md", "---\ndescription: Hot\nmetadata:\n  type: user\n  modified: 2025-03-14\n---\nBody")
     write(memory.parent / "session.jsonl", '{"key": "k", "value": "a transcript"}')
-    for start in (tmp_path, tmp_path / ".claude", memory):
+    for start in (tmp_path, tmp_path / ".claude", tmp_path / ".claude/projects", memory):
         found = Read(start)
         assert found.keyed == {
             "-pottery/memory/MEMORY.md#Rest": "Rest\n\n- [Lost](lost.md) — kept",
@@ -117,3 +117,7 @@ def test_a_long_cell_is_read_and_an_open_quote_is_reported(read):
     found = read("t.csv", f'key,value\na,{"x" * 200_000}\nb,"open\nc,lost\n')
     assert (list(map(len, found.values)), found.skipped) == ([200_000], [(3, "invalid")])
     assert "up to 4" in found.skips[0].reason
+
+
+def test_neither_a_code_fence_nor_a_stray_nul_spoils_a_table(read):
+    assert read("t.csv", f"```csv\nnote\n{'a' * 100}\nb\0\n```").values == ["a" * 100, "b\0"]
