@@ -1,14 +1,16 @@
 """The store: one way to read and one way to write, whatever the database."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from alveary.errors import StoreError
+from alveary.errors import InvalidInput, StoreError
 from alveary.settings import Settings
 from alveary.store import schema
 from alveary.store.retrieval import Retrieval
@@ -21,6 +23,8 @@ class Busy(StoreError):
 
 
 class Dialect(Protocol):
+    name: str
+    """Where the store is, for messages. It holds no password."""
     engine: Engine
     driver_error: type[Exception]
     retrieval: Retrieval
@@ -28,13 +32,23 @@ class Dialect(Protocol):
     def prepare(self) -> None:
         """Create or migrate the database if it needs it. Processes may race to do so."""
 
-    def begin_read(self, tx: Tx) -> None:
-        """Give the connection one snapshot for all its reads."""
+    def reading(self) -> AbstractContextManager[Tx]:
+        """A connection with one snapshot for all its reads."""
 
-    def write_lock(self, tx: Tx, account_id: int | None, *, wait: bool) -> AbstractContextManager[None]:
-        """Begin a transaction that no other write to the account overlaps. Raises Busy if it may not wait."""
+    def writing(self, account_id: int | None, *, wait: bool) -> AbstractContextManager[Tx]:
+        """A transaction that no other write to the account overlaps. Raises Busy if it may not wait.
 
-    def schema_version(self, tx: Tx) -> str | None: ...
+        It checks the format, since a newer program may have migrated the store after this process started.
+        """
+
+    def announce(self, tx: Tx, account_id: int) -> None:
+        """Wake the account's watchers, in every process, when this transaction commits."""
+
+    def watch(self, account_id: int) -> AbstractContextManager[Callable[[float], bool]]:
+        """Yields a function that waits up to so many seconds, holding no transaction, and says whether to look again.
+
+        It misses no announcement made since the block began. It may give up early, or wake for nothing.
+        """
 
     def note_erasure(self, tx: Tx) -> None:
         """Record, in the erasing transaction, that deleted text may linger in the files."""
@@ -48,37 +62,33 @@ class Dialect(Protocol):
     def explain(self, error: BaseException) -> StoreError:
         """A driver's error as a sentence with a remedy."""
 
+    def close(self) -> None: ...
+
 
 class Store:
     def __init__(self, settings: Settings) -> None:
-        from alveary.store.sqlite import SQLite
-
-        self.dialect: Dialect = SQLite(settings.home)
+        self.dialect = _dialect_for(settings)
         with self._explained():
             self.dialect.prepare()
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
-        with self._explained(), self.dialect.engine.connect() as tx:
-            self.dialect.begin_read(tx)
+        with self._explained(), self.dialect.reading() as tx:
             yield tx
 
     @contextmanager
     def write(self, account_id: int | None, *, wait: bool = True) -> Iterator[Tx]:
         """One durable transaction, serial within the account. `None` is for rows that belong to no account."""
-        with self._explained():
-            with self.dialect.engine.connect() as tx, self.dialect.write_lock(tx, account_id, wait=wait):
-                # A newer program may have migrated the store since this process started.
-                require_current(self.dialect.schema_version(tx))
-                try:
-                    yield tx
-                    tx.commit()
-                finally:
-                    tx.rollback()
-            self.dialect.scrub(wait=False)
+        with self._explained(), self.dialect.writing(account_id, wait=wait) as tx:
+            yield tx
+
+    @contextmanager
+    def watch(self, account_id: int) -> Iterator[Callable[[float], bool]]:
+        with self._explained(), self.dialect.watch(account_id) as changed:
+            yield changed
 
     def close(self) -> None:
-        self.dialect.engine.dispose()
+        self.dialect.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -90,9 +100,29 @@ class Store:
             raise self.dialect.explain(error.orig or error) from None
         except self.dialect.driver_error as error:
             raise self.dialect.explain(error) from None
+        except PoolTimeout:
+            raise Busy("Every connection to the store is in use. Nothing was changed; try again.") from None
+
+
+def _dialect_for(settings: Settings) -> Dialect:
+    if settings.database_url is None:
+        from alveary.store.sqlite import SQLite
+
+        return SQLite(settings.home)
+    if not settings.database_url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+        raise InvalidInput("A database URL must start with postgresql://. For SQLite, set only ALVEARY_HOME.")
+    if find_spec("psycopg") is None:
+        raise StoreError('PostgreSQL needs the extra `postgres`: in the checkout, run pip install ".[postgres]".')
+    from alveary.store.postgres import PostgreSQL
+
+    return PostgreSQL(settings.database_url)
 
 
 def require_current(version: str | None) -> None:
+    if version is None:
+        raise StoreError(
+            "The store is damaged: it has lost its format version. It was left as it is; restore a backup."
+        )
     if version != schema.VERSION:
         raise StoreError(
             f"The store has format {version}, and this Alveary knows format {schema.VERSION}. "

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import cast
 
@@ -19,6 +20,7 @@ FILE_NAME = "alveary.db"
 WAL_BYTES = 8 * 1024 * 1024
 _PATIENCE_MS = 120_000
 _READER_PATIENCE_MS = 2_000
+_POLL_SECONDS = 0.04
 _COPY_SUFFIXES = {".db", ".bak", ".jsonl", ".md", ".zip"}
 
 # Rows that share a value of the column, of a million. Any other column is taken to be nearly unique.
@@ -33,50 +35,64 @@ class SQLite:
 
         self.retrieval: Retrieval = MirroredRetrieval()
         self.path = home / FILE_NAME
+        self.name = str(self.path)
         self.engine = _engine(self.path)
         # Threads queue here, since SQLite's own waiting is a sleep of up to 100 ms.
         self._turn = threading.Lock()
-        self._scrub_due = False
 
     def prepare(self) -> None:
         try:
             if not self.path.exists():
                 self._create()
+            with self.engine.connect() as tx:
+                version = _stored_version(driver(tx))
+            require_current(self._migrate() if version and schema.is_behind(version) else version)
         except OSError as error:
-            raise StoreError(f"Cannot create the store in {self.path.parent}: {error.strerror}.") from None
-        with self.engine.connect() as tx:
-            require_current(self.schema_version(tx))
-
-    def begin_read(self, tx: Tx) -> None:
-        driver(tx).execute("BEGIN")
+            raise StoreError(f"Cannot set up the store in {self.path.parent}: {error.strerror}.") from None
 
     @contextmanager
-    def write_lock(self, tx: Tx, account_id: int | None, *, wait: bool) -> Iterator[None]:
+    def reading(self) -> Iterator[Tx]:
+        with self.engine.connect() as tx:
+            driver(tx).execute("BEGIN")
+            yield tx
+
+    @contextmanager
+    def writing(self, account_id: int | None, *, wait: bool) -> Iterator[Tx]:
         if not self._turn.acquire(blocking=wait):
             raise Busy("The store is busy.")
         try:
-            tx.begin()
-            if wait:
-                driver(tx).execute("BEGIN IMMEDIATE")
-            else:
-                with _patience(driver(tx), 0):
+            with self.engine.begin() as tx:
+                with nullcontext() if wait else _patience(driver(tx), 0):
                     driver(tx).execute("BEGIN IMMEDIATE")
-            self._scrub_due = _scrub_mark(driver(tx)) is not None
-            yield
+                require_current(_stored_version(driver(tx)))
+                scrub_due = _scrub_mark(driver(tx)) is not None
+                yield tx
         finally:
             self._turn.release()
+        if scrub_due:
+            self.scrub(wait=False)
 
-    def schema_version(self, tx: Tx) -> str | None:
-        row = driver(tx).execute("SELECT version_num FROM alembic_version").fetchone()
-        return row[0] if row else None
+    def announce(self, tx: Tx, account_id: int) -> None:
+        """Every commit changes the number that `watch` polls."""
+
+    @contextmanager
+    def watch(self, account_id: int) -> Iterator[Callable[[float], bool]]:
+        with self.engine.connect() as tx:
+            connection = driver(tx)
+            seen = connection.execute("PRAGMA data_version").fetchall()
+
+            def changed(seconds: float) -> bool:
+                nonlocal seen
+                time.sleep(min(seconds, _POLL_SECONDS))
+                before, seen = seen, connection.execute("PRAGMA data_version").fetchall()
+                return seen != before
+
+            yield changed
 
     def note_erasure(self, tx: Tx) -> None:
         driver(tx).execute("INSERT OR REPLACE INTO facts VALUES ('scrub', 'rebuild ' || hex(randomblob(8)))")
 
     def scrub(self, *, wait: bool) -> bool:
-        """With `wait`, for the erasure just made. Without, only to finish one that a write has found undone."""
-        if not wait and not self._scrub_due:
-            return True
         # The erasure itself is committed, so a failure here (a full disk, say) only leaves the mark for the next write.
         with suppress(sqlite3.OperationalError), closing(_connect(self.path)) as connection:
             return _scrub(connection, _READER_PATIENCE_MS if wait else 0)
@@ -99,36 +115,94 @@ class SQLite:
             return StoreError(f"The store {self.path} is damaged ({error}). It was left as it is; restore a backup.")
         return StoreError(f"The store {self.path} failed: {error}.")
 
-    def _create(self) -> None:
-        """Build the file aside and rename it, so that a file under the real name is whole or damaged, never new."""
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _setting_up(self) -> AbstractContextManager[object]:
+        """The database's own lock will not do: there may be no database, and a migration may outlast its patience."""
         from filelock import FileLock
 
+        return FileLock(self.path.with_suffix(".lock"), mode=0o600)
+
+    def _create(self) -> None:
+        """Build the file aside and rename it, so that a file under the real name is whole or damaged, never new."""
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self.path.with_suffix(".lock"), mode=0o600):
+        with self._setting_up():
             if self.path.exists():
                 return
             if Path(f"{self.path}-wal").exists():
                 raise StoreError(f"{self.path} is missing but its log is there. Put it back, or restore a backup.")
-            draft = self.path.with_suffix(".new")
-            for leftover in draft.parent.glob(f"{draft.name}*"):
-                leftover.unlink()
-            draft.touch(mode=0o600)
-            engine = _engine(draft)
-            with engine.begin() as tx:
-                driver(tx).execute("BEGIN")
-                schema.metadata.create_all(tx)
-                tx.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
-                tx.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.VERSION,))
-                _fix_statistics(driver(tx))
-            with engine.connect() as tx:
-                driver(tx).execute("PRAGMA journal_mode=WAL")
-            engine.dispose()
-            draft.replace(self.path)
-            _sync_folder(self.path.parent)
+            with drafting(self.path) as draft, _restructuring(draft) as tx:
+                _upgrade(tx)
+
+    def _migrate(self) -> str | None:
+        with self._setting_up(), _restructuring(self.path) as tx:
+            version = _stored_version(driver(tx))
+            if not schema.is_behind(version):
+                return version
+            copy_database(self.path, self.path.with_name(f"before-migration-{version}.db"))
+            return _upgrade(tx)
 
 
 def driver(tx: Tx) -> sqlite3.Connection:
     return cast(sqlite3.Connection, tx.connection.driver_connection)
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """One snapshot, taken while others write. It holds none of the source's free pages."""
+    with drafting(target) as draft, closing(_connect(source)) as connection:
+        connection.execute("VACUUM INTO ?", (str(draft),))
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """An empty private file beside `path`, which takes that name only when it is whole and on the disk."""
+    draft = path.with_name(f"{path.name}.draft")
+    _remove_with_logs(draft)
+    draft.touch(mode=0o600)
+    try:
+        yield draft
+        with closing(_connect(draft)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+        _sync_folder(path.parent)
+    finally:
+        _remove_with_logs(draft)
+
+
+def _remove_with_logs(path: Path) -> None:
+    for ending in ("", "-journal", "-wal", "-shm"):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+@contextmanager
+def _restructuring(path: Path) -> Iterator[Tx]:
+    """One transaction, without foreign keys: SQLite alters a table by dropping it, which would cascade."""
+    engine = _engine(path)
+    try:
+        with engine.begin() as tx:
+            driver(tx).execute("PRAGMA foreign_keys=OFF")
+            driver(tx).execute("BEGIN IMMEDIATE")
+            yield tx
+    finally:
+        engine.dispose()
+
+
+def _upgrade(tx: Tx) -> str:
+    from alveary.store import migrations
+
+    version = migrations.upgrade(tx)
+    if broken := driver(tx).execute("PRAGMA foreign_key_check").fetchone():
+        raise StoreError(f"The migration would leave rows of '{broken[0]}' without their owner, so it was undone.")
+    _fix_statistics(driver(tx))
+    return version
+
+
+def _stored_version(connection: sqlite3.Connection) -> str | None:
+    row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    return row[0] if row else None
 
 
 def _engine(path: Path) -> Engine:

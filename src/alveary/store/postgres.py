@@ -1,0 +1,206 @@
+"""The PostgreSQL dialect: any number of replicas, with a lock for each account as their queue."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+import psycopg
+from psycopg import errors
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+from sqlalchemy import create_engine
+from sqlalchemy.exc import DBAPIError
+
+from alveary.errors import InvalidInput, StoreError
+from alveary.store import schema
+from alveary.store.database import Busy, Tx, require_current
+from alveary.store.postgres_link import LOCK_KEY, Link, connect, driver, send
+from alveary.store.postgres_listener import CHANNEL, Listener
+from alveary.store.postgres_retrieval import IndexedRetrieval
+
+POOL_SIZE = 20
+_RECONNECT_SECONDS = 15
+_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+_VERSION = "SELECT version_num FROM alembic_version"
+_LOCK = f"SELECT version_num, pg_advisory_xact_lock({LOCK_KEY}) FROM alembic_version"
+_TRY_LOCK = f"SELECT version_num, pg_try_advisory_xact_lock({LOCK_KEY}) FROM alembic_version"
+
+
+class PostgreSQL:
+    driver_error: type[Exception] = psycopg.Error
+
+    def __init__(self, url: str) -> None:
+        self.url = url.replace("postgresql+psycopg://", "postgresql://", 1)
+        self.name = _name(self.url)
+        self.engine = create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: connect(self.url),
+            pool_size=POOL_SIZE,
+            max_overflow=POOL_SIZE,
+            pool_timeout=120,
+            pool_use_lifo=True,
+            hide_parameters=True,
+            use_native_hstore=False,
+        )
+        self.retrieval = IndexedRetrieval(self.url)
+        self._listener = Listener(self.url)
+
+    def prepare(self) -> None:
+        with self.engine.connect() as tx:
+            version = _stored_version(driver(tx))
+            if schema.is_behind(version):
+                from alveary.store import migrations
+
+                tx.begin()
+                version = _exclude_others(driver(tx))
+                if schema.is_behind(version):
+                    _require_fit(driver(tx), self.name, is_new=version is None)
+                    version = migrations.upgrade(tx)
+                tx.commit()
+            require_current(version)
+
+    @contextmanager
+    def reading(self) -> Iterator[Tx]:
+        with self._begun(_BEGIN_READ) as tx:
+            try:
+                yield tx
+            finally:
+                # Behind the driver's back, since it answers a rollback by forgetting its prepared statements.
+                with suppress(psycopg.Error):
+                    if not tx.invalidated:
+                        send(driver(tx), "ROLLBACK")
+
+    @contextmanager
+    def writing(self, account_id: int | None, *, wait: bool) -> Iterator[Tx]:
+        """Each statement after the lock sees all that the last holder wrote, so ids rise in the order of commits."""
+        with self._begun("BEGIN ISOLATION LEVEL READ COMMITTED") as tx:
+            link = driver(tx)
+            # Reading the version also holds a lock on it, which a migration has to wait for.
+            version, taken = link.execute(_LOCK if wait else _TRY_LOCK, [account_id or 0]).fetchone() or (None, None)
+            if taken is False:
+                raise Busy("The store is busy.")
+            require_current(version)
+            link.stale.clear()
+            tx.begin()
+            yield tx
+            self.retrieval.flush(tx)
+            self._commit(tx)
+
+    def announce(self, tx: Tx, account_id: int) -> None:
+        driver(tx).execute("SELECT pg_notify(%s, %s)", [CHANNEL, str(account_id)])
+
+    def watch(self, account_id: int) -> AbstractContextManager[Callable[[float], bool]]:
+        return self._listener.watch(account_id)
+
+    def note_erasure(self, tx: Tx) -> None:
+        """No query can reach the deleted rows. Their bytes last until the server reuses the space."""
+
+    def scrub(self, *, wait: bool) -> bool:
+        return True
+
+    def copies(self) -> list[Path]:
+        return []
+
+    def explain(self, error: BaseException) -> StoreError:
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        match error:
+            case errors.LockNotAvailable() | errors.DeadlockDetected():
+                return Busy("Another process has kept the account busy for too long. Nothing was changed; try again.")
+            case errors.DiskFull():
+                return StoreError(f"The disk of {self.name} is full. Nothing was changed; free some space.")
+            case errors.ReadOnlySqlTransaction():
+                return StoreError(f"{self.name} is read-only. Nothing was changed; connect to the primary server.")
+            case errors.UndefinedTable() | errors.DataCorrupted() | errors.IndexCorrupted():
+                return StoreError(f"{self.name} is damaged ({reason}). It was left as it is; restore a backup.")
+        return StoreError(f"{self.name} failed: {reason}.")
+
+    def close(self) -> None:
+        self._listener.close()
+        self.engine.dispose()
+
+    def _begun(self, begin: str) -> Tx:
+        """BEGIN doubles as the test of a pooled connection. Nothing has happened yet, so a restart can be sat out."""
+        deadline, pause = time.monotonic() + _RECONNECT_SECONDS, 0.0
+        while True:
+            try:
+                return self._try_to_begin(begin)
+            except (psycopg.OperationalError, DBAPIError):
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(pause * 2 + 0.001, 0.25)
+
+    def _try_to_begin(self, begin: str) -> Tx:
+        tx = self.engine.connect()
+        try:
+            send(driver(tx), begin)
+        except BaseException:
+            tx.invalidate()
+            tx.close()
+            raise
+        return tx
+
+    def _commit(self, tx: Tx) -> None:
+        # The server would answer COMMIT with a silent rollback.
+        if driver(tx).pgconn.transaction_status != TransactionStatus.INTRANS:
+            raise StoreError(f"{self.name} gave up the change. Nothing was changed; try again.")
+        try:
+            tx.commit()
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            raise StoreError(
+                f"The connection to {self.name} broke during the commit. The change was made either whole or not "
+                "at all: read it back before you repeat it."
+            ) from None
+
+
+def _name(url: str) -> str:
+    """For messages, so without the password."""
+    try:
+        parts = conninfo_to_dict(url)
+    except psycopg.Error:
+        raise InvalidInput(
+            "The database URL cannot be read. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+            "with special characters percent-encoded."
+        ) from None
+    return f"PostgreSQL ({parts.get('host', 'local')}:{parts.get('port', 5432)}/{parts.get('dbname', '')})"
+
+
+def _stored_version(link: Link) -> str | None:
+    if link.execute("SELECT to_regclass('alembic_version')").fetchall()[0][0] is None:
+        return None
+    row = link.execute(_VERSION).fetchone()
+    return row[0] if row else None
+
+
+def _exclude_others(link: Link) -> str | None:
+    """Begin a transaction that no other migration and no write overlaps, and return the version as it then stands."""
+    link.execute("BEGIN; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(hashtext('alveary migration'))")
+    # A lock on a table makes the session notice the tables that were made while it waited.
+    link.execute("SELECT FROM pg_class LIMIT 1")
+    if _stored_version(link) is not None:
+        link.execute("LOCK TABLE alembic_version")
+    return _stored_version(link)
+
+
+def _require_fit(link: Link, name: str, *, is_new: bool) -> None:
+    facts = """SELECT current_setting('server_encoding'),
+        (SELECT string_to_array(coalesce(installed_version, default_version), '.')::int[]
+            FROM pg_available_extensions WHERE name = 'vector'),
+        (SELECT min(tablename) FROM pg_tables WHERE schemaname = current_schema() AND tablename = ANY(%s))"""
+    encoding, pgvector, taken = link.execute(facts, [list(schema.metadata.tables)]).fetchall()[0]
+    if encoding != "UTF8":
+        raise StoreError(f"{name} has the encoding {encoding}. Create the database with the encoding UTF8.")
+    if pgvector is None or pgvector < [0, 8]:
+        raise StoreError(f"{name} needs the extension pgvector, version 0.8 or later. Install it on the server.")
+    if is_new and taken:
+        raise StoreError(
+            f"{name} has a table '{taken}' but no format version, so it is a damaged store or another program's "
+            "database. It was left as it is; restore a backup, or use an empty database."
+        )
+    try:
+        link.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except errors.InsufficientPrivilege:
+        raise StoreError(f"{name} needs pgvector. Have a superuser run `CREATE EXTENSION vector` in it.") from None
