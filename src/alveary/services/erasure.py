@@ -37,7 +37,7 @@ def redact(app: App, caller: Caller, name: str, reason: str | None = None) -> Er
         memory = _addressed(ledger, name)
         if memory.state == "redacted":
             return Erasure("already", memory)
-        reason = reason and _without_quotes(reason, memories.content(ledger.tx, memory).value, memory)
+        reason = reason and _without_quotes(ledger, reason, memory)
         may_erase = caller.is_human or all(_is_own(ledger, each) for each in _carriers(ledger, memory))
         if may_erase:
             memory = erase(ledger, memory)
@@ -91,7 +91,12 @@ def _hide(ledger: Ledger, memory: Memory) -> Memory:
     return ledger.move(memory, "hidden", "asked to redact", hidden_from=memory.state)
 
 
-def _without_quotes(reason: str, value: str, memory: Memory) -> str:
-    """The reason outlives the text, so it may not repeat it."""
-    erased = "\n".join([value, memory.title or "", *memory.tags]).casefold()
-    return _LONG_WORD.sub(lambda word: "…" if word[0].casefold() in erased else word[0], reason)
+def _without_quotes(ledger: Ledger, reason: str, memory: Memory) -> str:
+    """The reason outlives the text, so it may not repeat a word of any version."""
+    words = {word.casefold() for word in _LONG_WORD.findall(reason)}
+    for each in _carriers(ledger, memory):
+        for number in range(1, each.number + 1):
+            content = memories.version(ledger.tx, each, number).content
+            erased = "\n".join([content.value, content.title or "", *content.tags]).casefold()
+            words = {word for word in words if word not in erased}
+    return _LONG_WORD.sub(lambda word: word[0] if word[0].casefold() in words else "…", reason)
