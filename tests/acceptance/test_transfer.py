@@ -2,18 +2,21 @@ import json
 import subprocess
 import time
 
+import pytest
+
 from alveary.store import listings
 from tests.support.reading import json_lines, write
 from tests.support.stdio import ALVEARY
 
 
+@pytest.mark.sqlite_only
 def test_import_reports_and_export_pipes_into_another_store(world):
     write(world.scratch / "in.jsonl", json_lines({"key": "a", "value": "Één"}, {"key": "\x1b[2J", "value": ""}))
     assert world.cli("import", "in.jsonl").stdout.splitlines() == [
         "in.jsonl:2: skipped '\\x1b[2J'. It has no text.",
         "Read 1 file: 1 imported, 1 skipped (1 empty).",
     ]
-    elsewhere = {"ALVEARY_HOME": str(world.scratch / "other"), "ALVEARY_DATABASE_URL": ""}
+    elsewhere = {"ALVEARY_HOME": str(world.scratch / "other")}
     report = json.loads(world.cli("import", "-", "--json", stdin=world.cli("export").stdout, env=elsewhere).stdout)
     assert (report["added"], report["skips"]) == (1, [])
 
