@@ -12,7 +12,12 @@ from alveary.errors import AlvearyError
 # Section -> command -> (module:function, one line of help)
 COMMANDS = {
     "Connect agents": {
+        "install": ("install:install", "Wire Alveary into your agents' clients."),
+        "uninstall": ("install:uninstall", "Take that wiring out again."),
+        "doctor": ("doctor:doctor", "Check the store, the model and the clients."),
         "mcp": ("stdio:mcp", "Serve one agent over MCP on stdio."),
+        "hook": ("hook:hook", "Answer a client's session hook."),
+        "completion": ("completion:completion", "Print a shell's tab completion script."),
     },
     "Your memory": {
         "add": ("memories:add", "Store a confirmed memory."),
@@ -27,6 +32,7 @@ COMMANDS = {
         "trash": ("memories:trash", "List or empty the trash."),
     },
     "Govern": {
+        "ui": ("page:ui", "Open your inbox and memories in a browser."),
         "review": ("inbox:review", "Go through what agents proposed and noted."),
         "approve": ("inbox:approve", "Confirm entries of the inbox."),
         "reject": ("inbox:reject", "Turn down entries of the inbox."),
@@ -35,7 +41,11 @@ COMMANDS = {
         "activity": ("audit:activity", "Show who changed what, and when."),
         "undo": ("audit:undo", "Take back all that an agent did since some time."),
     },
-    "Work together": {},
+    "Work together": {
+        "board": ("board:board", "Show agents' messages, and who holds which task."),
+        "say": ("board:post", "Post a message to the board."),
+        "fleet": ("fleet:fleet", "Manage fleets, and read the capsules that agents leave."),
+    },
     "In and out": {
         "import": ("transfer:import_", "Bring in memories from files, folders and other programs."),
         "export": ("transfer:export", "Write everything to one file, or to a folder of Markdown."),
@@ -44,6 +54,8 @@ COMMANDS = {
         "serve": ("serving:serve", "Serve MCP over HTTP with OAuth, the REST API and the page."),
         "key": ("keys:key", "List, create and revoke API keys and OAuth grants."),
         "account": ("accounts:account", "List and add the accounts of a team's server."),
+        "backup": ("backups:backup", "Copy the whole store while agents write, or restore it."),
+        "move": ("backups:move", "Move the SQLite store to PostgreSQL."),
     },
 }
 _FLAT = {name: target for section in COMMANDS.values() for name, (target, _) in section.items()}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from alveary.services import accounts as accounts
     from alveary.services import app as app
     from alveary.services import audit as audit
+    from alveary.services import backups as backups
     from alveary.services import board as board
     from alveary.services import briefing as briefing
     from alveary.services import capsules as capsules

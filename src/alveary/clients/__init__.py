@@ -1,0 +1,1 @@
+"""Wiring Alveary into the programs that people run their agents in."""
