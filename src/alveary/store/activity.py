@@ -44,13 +44,13 @@ def latest(
         statement = statement.where(activity.c.batch == batch)
     if before:
         statement = statement.where(activity.c.at < before)
-    return [Event(*row) for row in tx.execute(statement)]
+    return list(map(Event._make, tx.execute(statement)))
 
 
 def of_memory(tx: Tx, account_id: int, memory_pk: int) -> list[Event]:
     """Newest first."""
     statement = _events(account_id).where(activity.c.memory_pk == memory_pk).order_by(activity.c.pk.desc())
-    return [Event(*row) for row in tx.execute(statement)]
+    return list(map(Event._make, tx.execute(statement)))
 
 
 def count_between(tx: Tx, account_id: int, start: int, end: int, actor: str | None) -> int:
