@@ -66,7 +66,8 @@ def changed(_: Folders) -> Iterator[Check]:
         trials = []
         for change in changes:
             reply = client.call("remember", key=change.later["key"], value=change.later["value"])
-            trials.append(Trial(change.half, change.earlier["key"] in reply.text, reply.text))
+            similar = [each["key"] for each in reply.data.get("similar", [])]
+            trials.append(Trial(change.half, change.earlier["key"] in similar, f"{change.later['value']}: {similar}"))
         yield Check("A changed fact: the write's `similar` names the earlier", 0.9, trials)
         yield Check("A changed fact: the later is first, both noted", 0.9, later_first(client))
     with imported(agent_set.by_time(agent_set.memories() + earlier)) as home, ALVEARY.start(home) as client:

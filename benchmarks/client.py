@@ -74,9 +74,9 @@ class Client:
             if message.get("id") != request_id or "method" in message:
                 continue
             if "error" in message or message["result"].get("isError"):
-                raise CallFailed(line[:500].decode(errors="replace"))
+                raise self._failure(line[:500].decode(errors="replace"))
             return Reply(message["result"], seconds)
-        raise CallFailed(f"The server exited: {self._log.read_text(errors='replace')[-2000:]}")
+        raise self._failure("The server exited.")
 
     def close(self) -> None:
         self._input.close()
@@ -99,6 +99,11 @@ class Client:
         sent = time.perf_counter()
         self._write(line)
         return request_id, sent
+
+    def _failure(self, message: str) -> CallFailed:
+        error = CallFailed(message)
+        error.add_note(self._log.read_text(errors="replace")[-2000:])
+        return error
 
     def _write(self, line: bytes) -> None:
         self._input.write(line)

@@ -72,7 +72,7 @@ def _hooks(table: Targets, home: Path, questions: list[str]) -> None:
         for number, question in enumerate(questions):
             given = {"hook_event_name": event, "session_id": f"{name}-{number}", "cwd": str(home), "source": "startup"}
             started = time.perf_counter()
-            outputs.append(ALVEARY.command(home, "hook", "claude-code", stdin=json.dumps(given | {"prompt": question})))
+            outputs.append(ALVEARY.command(home, "hook", name, stdin=json.dumps(given | {"prompt": question})))
             times.append(time.perf_counter() - started)
         # A hook hides its failures from the client, so silence could pass for speed.
         if not any("additionalContext" in output for output in outputs):

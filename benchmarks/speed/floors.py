@@ -39,13 +39,14 @@ class BareModel:
         tokenizer.truncation = Truncation(256)
         self._tokenizer = tokenizer.compile()
 
-    def embed(self, *texts: str) -> None:
+    def embed(self, *texts: str) -> object:
         encoded = [self._tokenizer.encode(text).ids for text in texts]
         ids = np.zeros((len(texts), max(map(len, encoded))), np.int64)
         for row, tokens in zip(ids, encoded, strict=True):
             row[: len(tokens)] = tokens
         mask = (ids > 0).astype(np.int64)
-        self._session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        return self._session.run(None, feed)
 
 
 def beside_floor(

@@ -41,7 +41,7 @@ def measure(folders: Folders, *, write: bool) -> Iterator[Table]:
 def _import(texts: list[str], count: int) -> tuple[float, float]:
     """Seconds, and the peak of resident MiB."""
     with new_store() as home:
-        command = [PROGRAM, "import", import_file(home, texts, count)]
+        command = [str(PROGRAM), "import", str(import_file(home, texts, count))]
         started, peak = time.perf_counter(), 0
         process = psutil.Popen(command, env=ALVEARY.environment(home), stdin=DEVNULL, stdout=DEVNULL)
         while process.poll() is None:

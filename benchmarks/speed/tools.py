@@ -17,7 +17,7 @@ from benchmarks.stores import copy_of, sized_store
 from benchmarks.systems.product import ALVEARY, new_store
 
 SMALL, LARGE = 1_000, 100_000
-ROUNDS, ERASURES = 40, 2
+ROUNDS, REPEATS, ERASURES = 30, 10, 2
 QUICK = {"recall, by key": 0, "memory_history": 0, "list_memories": 0, "list_memories, by tag": 0}
 QUICK |= {"get_context": 0, "board": 0, "resume_session": 1}
 """The calls that have a target, each with the commits that it is allowed."""
@@ -37,6 +37,11 @@ class Stopwatch:
         self.times[label].append(reply.seconds)
         return reply
 
+    @staticmethod
+    def title(label: str) -> str:
+        tool, comma, variant = label.partition(",")
+        return f"`{tool}`{comma}{variant}"
+
 
 def measure(folders: Folders, *, write: bool) -> Iterator[Table]:
     with ExitStack() as stack:
@@ -45,12 +50,13 @@ def measure(folders: Folders, *, write: bool) -> Iterator[Table]:
         homes = [stack.enter_context(copy_of(sized_store(folders, count))) for count in (SMALL, LARGE)]
         small, large = (Stopwatch(stack.enter_context(ALVEARY.start(home))) for home in homes)
         for number, question in enumerate(short_questions(folders.data, ROUNDS)):
-            for _ in range(10):
+            for _ in range(REPEATS):
                 bare("ping")
             for call in (small, large):
                 _searching(call, number, question)
-                _keyed(call, number)
+                _writing(call, number)
                 _together(call, number)
+                _reading(call, number)
         for call in (small, large):
             for number in range(ERASURES):
                 call("redact_memory", key=f"note-{number}")
@@ -69,14 +75,19 @@ def _searching(call: Stopwatch, number: int, question: str) -> None:
     call("summarize_context, a tag", topic=RARE_TAG)
 
 
-def _keyed(call: Stopwatch, number: int) -> None:
+def _reading(call: Stopwatch, number: int) -> None:
+    """Each several times running, as the bare round trip is timed."""
+    for repeat in range(REPEATS):
+        call("recall, by key", key=key_of(number * REPEATS + repeat))
+    reads: dict[str, dict[str, str]] = {label: {} for label in ("ping", "list_memories", "list_tags", "get_context")}
+    reads |= {"list_memories, by tag": {"tag": COMMON_TAG}, "memory_history": {"key": f"note-{number}"}, "board": {}}
+    for label, arguments in reads.items():
+        for _ in range(REPEATS):
+            call(label, **arguments)
+
+
+def _writing(call: Stopwatch, number: int) -> None:
     key = f"note-{number}"
-    call("ping")
-    call("recall, by key", key=key_of(number * 7))
-    call("list_memories")
-    call("list_memories, by tag", tag=COMMON_TAG)
-    call("list_tags")
-    call("get_context")
     call("remember", key=key, value=f"Service {number} is deployed from the release branch.")
     call("remember, an update", key=key, value=f"Service {number} is deployed from a signed tag.")
     (earlier,) = call("memory_history", key=key).data["versions"]
@@ -94,7 +105,6 @@ def _keyed(call: Stopwatch, number: int) -> None:
 def _together(call: Stopwatch, number: int) -> None:
     capsule = {"version": "1", "goal": f"Ship part {number}", "next": "Run the tests", "refuted": [f"Idea {number}"]}
     call("say", summary=f"Part {number} is ready for review.")
-    call("board")
     call("resume_session")
     call("leave_hive_note", capsule=capsule)
     call("close_session", capsule=capsule)
@@ -113,6 +123,5 @@ def _table(small: Stopwatch, large: Stopwatch, trip: float, commit: float) -> Ta
         if label in QUICK:
             limit = 3 * trip + 0.001 + QUICK[label] * commit
             target = [f"at most {duration(limit)}, flat", verdict(max(few, many) <= limit and many <= FLAT * few)]
-        tool, comma, variant = label.partition(",")
-        table.add(f"`{tool}`{comma}{variant}", duration(few), duration(many), *target)
+        table.add(Stopwatch.title(label), duration(few), duration(many), *target)
     return table

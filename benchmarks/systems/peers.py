@@ -96,7 +96,6 @@ class MemoryService(Peer):
 
 class MemPalace(Peer):
     name = "mempalace"
-    modes = ("default", "union")
     requirements = ("mempalace==3.11.0",)
     command = ("mempalace-mcp",)
     model_folder = ".cache/chroma/onnx_models/all-MiniLM-L6-v2/onnx"
@@ -112,8 +111,7 @@ class MemPalace(Peer):
         return Written(answer["drawer_id"], reply)
 
     def search(self, client: Client, query: str, mode: str) -> Found:
-        strategy = {} if mode == "default" else {"candidate_strategy": mode}
-        reply = client.call("mempalace_search", query=query, limit=10, **strategy)
+        reply = client.call("mempalace_search", query=query, limit=10)
         return Found([hit["drawer_id"].partition("_chunk_")[0] for hit in json.loads(reply.text)["results"]], reply)
 
 

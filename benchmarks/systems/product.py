@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from huggingface_hub.constants import HF_HUB_CACHE
+
 from benchmarks.client import CallFailed, Client
 from benchmarks.systems.base import Found, System, Written
 
@@ -37,10 +39,10 @@ class Alveary(System):
         return done.stdout
 
     def environment(self, home: Path) -> dict[str, str]:
-        """The user's model cache and network settings, but none of their Alveary settings or agent markers."""
-        kept = ("HOME", "PATH", "HF_", "XDG_CACHE_HOME", "SSL_", "HTTPS_PROXY", "TMPDIR")
+        """The user's model cache and network settings, but not their clients, Alveary settings or agent markers."""
+        kept = ("PATH", "PYTHONPATH", "HF_", "SSL_", "HTTPS_PROXY", "TMPDIR")
         inherited = {name: value for name, value in os.environ.items() if name.startswith(kept)}
-        return inherited | {"ALVEARY_HOME": str(store_folder(home))}
+        return inherited | {"HOME": str(home), "HF_HUB_CACHE": HF_HUB_CACHE, "ALVEARY_HOME": str(store_folder(home))}
 
 
 ALVEARY = Alveary()
