@@ -21,6 +21,10 @@ for _name in _AMBIENT + _SETTINGS:
     os.environ.pop(_name, None)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the fault suite in full: 1,000 kills, an hour's soak")
+
+
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
     """The real model, downloaded if it is not cached."""

@@ -61,6 +61,14 @@ def take_human_seat() -> "tuple[App, Caller]":
     return app, caller
 
 
+def operator() -> "Caller":
+    """For work on the whole store, which belongs to no account and may find no store to open."""
+    from alveary.caller import HUMAN, Caller
+
+    name = acting_agent()
+    return Caller(0, name, agent_id=0) if name else Caller(0, HUMAN)
+
+
 def confirm(question: str, *, yes: bool) -> None:
     if yes:
         return

@@ -22,6 +22,10 @@ class Busy(StoreError):
     """Another writer has the lock."""
 
 
+class Damaged(StoreError):
+    """Only a restore helps."""
+
+
 class Dialect(Protocol):
     name: str
     """Where the store is, for messages. It holds no password."""
@@ -68,30 +72,30 @@ class Dialect(Protocol):
 class Store:
     def __init__(self, settings: Settings) -> None:
         self.dialect = _dialect_for(settings)
-        with self._explained():
+        with self.explained():
             self.dialect.prepare()
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
-        with self._explained(), self.dialect.reading() as tx:
+        with self.explained(), self.dialect.reading() as tx:
             yield tx
 
     @contextmanager
     def write(self, account_id: int | None, *, wait: bool = True) -> Iterator[Tx]:
         """One durable transaction, serial within the account. `None` is for rows that belong to no account."""
-        with self._explained(), self.dialect.writing(account_id, wait=wait) as tx:
+        with self.explained(), self.dialect.writing(account_id, wait=wait) as tx:
             yield tx
 
     @contextmanager
     def watch(self, account_id: int) -> Iterator[Callable[[float], bool]]:
-        with self._explained(), self.dialect.watch(account_id) as changed:
+        with self.explained(), self.dialect.watch(account_id) as changed:
             yield changed
 
     def close(self) -> None:
         self.dialect.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
         try:
             yield
         except IntegrityError:
@@ -120,9 +124,7 @@ def _dialect_for(settings: Settings) -> Dialect:
 
 def require_current(version: str | None) -> None:
     if version is None:
-        raise StoreError(
-            "The store is damaged: it has lost its format version. It was left as it is; restore a backup."
-        )
+        raise Damaged("The store is damaged: it has lost its format version. It was left as it is; restore a backup.")
     if version != schema.VERSION:
         raise StoreError(
             f"The store has format {version}, and this Alveary knows format {schema.VERSION}. "

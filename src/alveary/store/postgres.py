@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from alveary.errors import InvalidInput, StoreError
 from alveary.store import schema
-from alveary.store.database import Busy, Tx, require_current
+from alveary.store.database import Busy, Damaged, Tx, require_current
 from alveary.store.postgres_link import LOCK_KEY, Link, connect, driver, send
 from alveary.store.postgres_listener import CHANNEL, Listener
 from alveary.store.postgres_retrieval import IndexedRetrieval
@@ -112,7 +112,7 @@ class PostgreSQL:
             case errors.ReadOnlySqlTransaction():
                 return StoreError(f"{self.name} is read-only. Nothing was changed; connect to the primary server.")
             case errors.UndefinedTable() | errors.DataCorrupted() | errors.IndexCorrupted():
-                return StoreError(f"{self.name} is damaged ({reason}). It was left as it is; restore a backup.")
+                return Damaged(f"{self.name} is damaged ({reason}). It was left as it is; restore a backup.")
         return StoreError(f"{self.name} failed: {reason}.")
 
     def close(self) -> None:

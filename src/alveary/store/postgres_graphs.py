@@ -65,7 +65,7 @@ class Graphs:
                 self._thread.start()
 
     def build(self, graph: Graph) -> None:
-        """Writes go on meanwhile, and the server finishes the job if this process ends. One process builds at a time."""
+        """One process builds at a time. Writes go on meanwhile, and the server finishes if this process ends."""
         with connect(self._url) as link:
             if not link.execute(f"SELECT pg_try_advisory_lock({LOCK_KEY})", [-1]).fetchall()[0][0]:
                 return

@@ -1,6 +1,5 @@
 """The SQLite dialect: one file that many processes share, with the database's own lock as their queue."""
 
-import os
 import sqlite3
 import threading
 import time
@@ -13,18 +12,21 @@ from sqlalchemy import Engine, QueuePool, create_engine
 
 from alveary.errors import StoreError
 from alveary.store import schema
-from alveary.store.database import Busy, Tx, require_current
+from alveary.store.database import Busy, Damaged, Tx, require_current
 from alveary.store.retrieval import Retrieval
+from alveary.store.sqlite_files import PATIENCE_MS, connect, copy_database, drafting
 
 FILE_NAME = "alveary.db"
-WAL_BYTES = 8 * 1024 * 1024
-_PATIENCE_MS = 120_000
 _READER_PATIENCE_MS = 2_000
 _POLL_SECONDS = 0.04
 _COPY_SUFFIXES = {".db", ".bak", ".jsonl", ".md", ".zip"}
+_BEFORE_A_WRITE = """SELECT (SELECT version_num FROM alembic_version),
+    (SELECT value FROM facts WHERE name = 'moved'), (SELECT value FROM facts WHERE name = 'scrub')"""
 
 # Rows that share a value of the column, of a million. Any other column is taken to be nearly unique.
 _CROWDS = {"account_id": 1_000_000, "state": 200_000, "vault": 50_000, "project": 10_000, "tag": 1_000, "actor": 10_000}
+_CROWDS |= {"agent_id": 100_000, "persona": 100_000, "recipient": 100_000, "audience": 20_000, "fleet_id": 20_000}
+_CROWDS |= {"worktree": 1_000, "branch": 1_000}
 
 
 class SQLite:
@@ -64,8 +66,13 @@ class SQLite:
             with self.engine.begin() as tx:
                 with nullcontext() if wait else _patience(driver(tx), 0):
                     driver(tx).execute("BEGIN IMMEDIATE")
-                require_current(_stored_version(driver(tx)))
-                scrub_due = _scrub_mark(driver(tx)) is not None
+                version, moved_to, scrub_due = driver(tx).execute(_BEFORE_A_WRITE).fetchone()
+                require_current(version)
+                if moved_to:
+                    raise StoreError(
+                        f"This store has moved to {moved_to}, so nothing was changed. Set ALVEARY_DATABASE_URL to "
+                        "that database and restart."
+                    )
                 yield tx
         finally:
             self._turn.release()
@@ -94,7 +101,7 @@ class SQLite:
 
     def scrub(self, *, wait: bool) -> bool:
         # The erasure itself is committed, so a failure here (a full disk, say) only leaves the mark for the next write.
-        with suppress(sqlite3.OperationalError), closing(_connect(self.path)) as connection:
+        with suppress(sqlite3.OperationalError), closing(connect(self.path)) as connection:
             return _scrub(connection, _READER_PATIENCE_MS if wait else 0)
         return False
 
@@ -112,7 +119,7 @@ class SQLite:
         if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
             return StoreError(f"Cannot open {self.path} for writing. Check the permissions of it and its folder.")
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "no such table" in str(error):
-            return StoreError(f"The store {self.path} is damaged ({error}). It was left as it is; restore a backup.")
+            return Damaged(f"The store {self.path} is damaged ({error}). It was left as it is; restore a backup.")
         return StoreError(f"The store {self.path} failed: {error}.")
 
     def close(self) -> None:
@@ -148,33 +155,11 @@ def driver(tx: Tx) -> sqlite3.Connection:
     return cast(sqlite3.Connection, tx.connection.driver_connection)
 
 
-def copy_database(source: Path, target: Path) -> None:
-    """One snapshot, taken while others write. It holds none of the source's free pages."""
-    with drafting(target) as draft, closing(_connect(source)) as connection:
-        connection.execute("VACUUM INTO ?", (str(draft),))
-
-
-@contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """An empty private file beside `path`, which takes that name only when it is whole and on the disk."""
-    draft = path.with_name(f"{path.name}.draft")
-    _remove_with_logs(draft)
-    draft.touch(mode=0o600)
-    try:
-        yield draft
-        with closing(_connect(draft)) as connection:
-            connection.execute("PRAGMA journal_mode=WAL")
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-        _sync_folder(path.parent)
-    finally:
-        _remove_with_logs(draft)
-
-
-def _remove_with_logs(path: Path) -> None:
-    for ending in ("", "-journal", "-wal", "-shm"):
-        Path(f"{path}{ending}").unlink(missing_ok=True)
+def set_moved(connection: sqlite3.Connection, place: str | None) -> None:
+    """While a place is named, the store refuses every write."""
+    connection.execute("DELETE FROM facts WHERE name = 'moved'")
+    if place:
+        connection.execute("INSERT INTO facts VALUES ('moved', ?)", (place,))
 
 
 @contextmanager
@@ -208,26 +193,12 @@ def _stored_version(connection: sqlite3.Connection) -> str | None:
 def _engine(path: Path) -> Engine:
     return create_engine(
         "sqlite://",
-        creator=lambda: _connect(path),
+        creator=lambda: connect(path),
         poolclass=QueuePool,
         max_overflow=-1,
         pool_use_lifo=True,
         hide_parameters=True,
     )
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(
-        f"{path.absolute().as_uri()}?mode=rw",
-        uri=True,
-        timeout=_PATIENCE_MS / 1000,
-        isolation_level=None,
-        check_same_thread=False,
-        cached_statements=512,
-    )
-    for setting in ("synchronous=FULL", "fullfsync=ON", "foreign_keys=ON", f"journal_size_limit={WAL_BYTES}"):
-        connection.execute(f"PRAGMA {setting}")
-    return connection
 
 
 @contextmanager
@@ -236,7 +207,7 @@ def _patience(connection: sqlite3.Connection, milliseconds: int) -> Iterator[Non
     try:
         yield
     finally:
-        connection.execute(f"PRAGMA busy_timeout={_PATIENCE_MS}")
+        connection.execute(f"PRAGMA busy_timeout={PATIENCE_MS}")
 
 
 def _scrub_mark(connection: sqlite3.Connection) -> str | None:
@@ -250,8 +221,6 @@ def _scrub(connection: sqlite3.Connection, patience_ms: int) -> bool:
     if mark is None:
         return True
     if mark.startswith("rebuild"):
-        for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5%'").fetchall():
-            connection.execute(f"INSERT INTO {name}({name}) VALUES ('optimize')")
         # secure_delete is not enough: a page split leaves old copies of rows in a page's unused middle.
         connection.execute("VACUUM")
         rebuilt = mark.replace("rebuild", "truncate")
@@ -274,13 +243,3 @@ def _fix_statistics(connection: sqlite3.Connection) -> None:
             for _, _, column in connection.execute(f"PRAGMA index_info({index})").fetchall():
                 rows.append(min(rows[-1], _CROWDS.get(column, 1)))
             connection.execute("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", (table, index, " ".join(map(str, rows))))
-
-
-def _sync_folder(folder: Path) -> None:
-    """A rename survives power loss only once its folder is synced. Windows has no such call."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -1,54 +1,33 @@
-"""Creating a store and bringing it up to date. Imported only when there is something to do."""
+"""Creating a store and bringing it up to date. Imported only when there is something to do.
+
+To change a table, add a revision to `versions`, raise `schema.VERSION`, and add a store of the new format to
+tests/faults/formats. A revision only goes forward: the way back is the backup made before it.
+"""
+
+import threading
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
 
 from alveary.store import schema
-from alveary.store.database import Tx
+from alveary.store.database import Damaged, Tx
 
-_POSTGRES = """
-CREATE TABLE passage_index (
-    id bigint PRIMARY KEY,
-    account_id bigint NOT NULL,
-    memory_pk bigint NOT NULL,
-    head bigint NOT NULL,
-    number integer NOT NULL,
-    size integer NOT NULL,
-    traits integer NOT NULL,
-    model integer NOT NULL,
-    updated_at bigint NOT NULL,
-    expires_at bigint,
-    space text COLLATE "C" NOT NULL,
-    vault text COLLATE "C" NOT NULL,
-    state text COLLATE "C" NOT NULL,
-    author text COLLATE "C" NOT NULL,
-    project text COLLATE "C",
-    terms bigint[] NOT NULL,
-    embedding halfvec
-) WITH (toast_tuple_target = 8160);
-CREATE INDEX ix_passage_index_terms ON passage_index USING gin (terms) WITH (fastupdate = off);
-CREATE INDEX ix_passage_index_time ON passage_index (account_id, updated_at);
-CREATE INDEX ix_passage_index_heads ON passage_index (account_id, id) WHERE number = 0;
-CREATE TABLE term_counts (
-    term bigint,
-    space text COLLATE "C",
-    account_id bigint NOT NULL,
-    passages bigint NOT NULL,
-    PRIMARY KEY (term, space)
-) WITH (fillfactor = 80);
-CREATE TABLE passage_totals (
-    account_id bigint,
-    space text COLLATE "C",
-    model integer,
-    passages bigint NOT NULL,
-    words bigint NOT NULL,
-    PRIMARY KEY (account_id, space, model)
-) WITH (fillfactor = 50)
-"""
+FOLDERS = [Path(__file__).parent / "versions"]
+_one_at_a_time = threading.Lock()
+"""Alembic's `op` and `context` are global."""
 
 
 def upgrade(tx: Tx) -> str:
     """Within the caller's transaction, which must keep every other writer out. Returns the new version."""
-    schema.metadata.create_all(tx, checkfirst=False)
-    if tx.dialect.name == "postgresql":
-        tx.exec_driver_sql(_POSTGRES)
-    tx.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
-    tx.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{schema.VERSION}')")
+    config = Config(attributes={"connection": tx})
+    options = {"script_location": Path(__file__).parent, "version_locations": "\n".join(map(str, FOLDERS))}
+    for name, value in (options | {"path_separator": "newline"}).items():
+        config.set_main_option(name, str(value).replace("%", "%%"))
+    try:
+        with _one_at_a_time:
+            command.upgrade(config, schema.VERSION)
+    except CommandError as error:
+        raise Damaged(f"The store's format is unknown ({error}). It was left as it is; restore a backup.") from None
     return schema.VERSION
