@@ -13,7 +13,9 @@ BENCHMARKS = {
     "stores": "build the Alveary stores that the others use, ahead of a timed run",
     "quality": "recall@10 and reply size, beside the peers",
     "behaviour": "junk, exact things, typos, changed facts, time, languages and packing",
+    "pages": "every page of the browser interface, at 100,000 memories and 1,000 pending",
     "speed": "latency, start-up, memory and import rate, beside the peers",
+    "load": "200 agents through two replicas on PostgreSQL, and search in a large account",
 }
 
 

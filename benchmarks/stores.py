@@ -77,18 +77,18 @@ def _cached(folders: Folders, name: str, build: Callable[[Path], object]) -> Pat
     home = folders.store("alveary", name)
     stamp = home / "format"
     with FileLock(home.with_suffix(".lock")):
-        if not stamp.exists() or stamp.read_text() != _format():
+        if not stamp.exists() or stamp.read_text() != store_format():
             started = time.monotonic()
             shutil.rmtree(home)
             home.mkdir()
             build(home)
-            stamp.write_text(_format())
+            stamp.write_text(store_format())
             print(f"Built the store {name} in {time.monotonic() - started:.0f} s.", flush=True)
     return home
 
 
 @functools.cache
-def _format() -> str:
+def store_format() -> str:
     """A digest of the schema, and of what the product makes of some varied texts."""
     values = [memory["value"] for memory in sorted(agent_set.memories(), key=lambda memory: memory["key"])]
     texts = [Text("a-key", None, value) for value in (*values[::10], "\n".join(values[:60]))]
