@@ -13,7 +13,7 @@ import psutil
 from benchmarks.folders import Folders
 from benchmarks.report import replace_section
 
-PARTS = ("rivals", "scale", "tools", "agents", "importing", "commands", "large_value")
+PARTS = ("rivals", "scale", "tools", "agents", "importing", "commands", "large_value", "transports")
 """Modules of this package, each with a `measure` that yields its tables."""
 
 

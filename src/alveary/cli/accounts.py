@@ -74,11 +74,12 @@ def password(name: str | None, password_stdin: bool) -> None:
 @public_url_option
 def link(name: str | None, public_url: str | None) -> None:
     """Print a link that signs one browser in, within ten minutes."""
+    from alveary import web
     from alveary.http.site import Site
 
     site = Site.at(public_url or f"http://127.0.0.1:{DEFAULT_PORT}")
     app, owner, _ = _owner(name)
-    say(f"{site.url}/enter?token={services.sign_in.new_link(app, owner)}")
+    say(web.sign_in_link(site.url, services.sign_in.new_link(app, owner)))
 
 
 @account.command()

@@ -1,7 +1,7 @@
 """The rate limit per credential. Each replica counts for itself, so that a call costs no write."""
 
 import math
-import time
+from time import monotonic
 
 from alveary.errors import TooManyRequests
 
@@ -19,7 +19,7 @@ class Pace:
         self._ends = 0.0
 
     def count(self, credential_id: str) -> None:
-        now = time.monotonic()
+        now = monotonic()
         if now >= self._ends:
             self._made, self._ends = {}, now + _MINUTE
         made = self._made[credential_id] = self._made.get(credential_id, 0) + 1

@@ -10,7 +10,7 @@ from alveary.http.site import MCP_PATH, Site
 RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 # The first class that matches counts.
-KINDS: dict[type[errors.AlvearyError], tuple[int, str]] = {
+_KINDS: dict[type[errors.AlvearyError], tuple[int, str]] = {
     errors.Unauthenticated: (401, "invalid_token"),
     errors.InsufficientScope: (403, "insufficient_scope"),
     errors.Forbidden: (403, "forbidden"),
@@ -28,7 +28,7 @@ def problem(status: int, code: str, description: str, headers: dict[str, str] | 
 
 
 def refusal(site: Site, request: Request, error: errors.AlvearyError) -> JSONResponse:
-    status, code = next(answer for kind, answer in KINDS.items() if isinstance(error, kind))
+    status, code = _kind(error)
     headers = {}
     if isinstance(error, errors.TooManyRequests):
         headers["Retry-After"] = str(error.retry_after)
@@ -38,3 +38,11 @@ def refusal(site: Site, request: Request, error: errors.AlvearyError) -> JSONRes
         scopes = " ".join(sorted(ALL_SCOPES))
         headers["WWW-Authenticate"] = f'Bearer {why}resource_metadata="{metadata}", scope="{scopes}"'
     return problem(status, code, str(error), headers)
+
+
+def status_of(error: errors.AlvearyError) -> int:
+    return _kind(error)[0]
+
+
+def _kind(error: errors.AlvearyError) -> tuple[int, str]:
+    return next(answer for kind, answer in _KINDS.items() if isinstance(error, kind))

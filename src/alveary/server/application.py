@@ -75,7 +75,9 @@ async def _refused(site: Site, request: Request, error: AlvearyError) -> Respons
 
 async def _misdirected(request: Request, error: HTTPException) -> Response:
     code = "not_found" if error.status_code == 404 else "invalid_request"
-    return problem(error.status_code, code, error.detail, dict(error.headers or {}))
+    response = _for_reader(request, error.status_code, code, error.detail)
+    response.headers.update(error.headers or {})
+    return response
 
 
 async def _abandoned(request: Request, error: ClientDisconnect) -> Response:
@@ -84,4 +86,10 @@ async def _abandoned(request: Request, error: ClientDisconnect) -> Response:
 
 async def _failed(request: Request, error: Exception) -> Response:
     advice = "Check whether the call took effect before you retry."
-    return problem(500, "server_error", f"Alveary failed inside ({type(error).__name__}). {advice}")
+    return _for_reader(request, 500, "server_error", f"Alveary failed inside ({type(error).__name__}). {advice}")
+
+
+def _for_reader(request: Request, status: int, code: str, description: str) -> Response:
+    if "text/html" in request.headers.get("accept", ""):
+        return web.error_page(status, description)
+    return problem(status, code, description)
