@@ -7,6 +7,7 @@ from alveary.cli.seat import AGENT_SHELL_MARKERS
 from alveary.services.app import App
 from alveary.settings import Settings
 from tests.support.browser import browser, page  # noqa: F401
+from tests.support.commands import run  # noqa: F401
 from tests.support.postgres import database, postgres, pytest_terminal_summary  # noqa: F401
 from tests.support.world import World
 

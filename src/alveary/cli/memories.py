@@ -10,7 +10,7 @@ import click
 from alveary import limits, services
 from alveary.cli.browsing import print_memories
 from alveary.cli.options import DURATION
-from alveary.cli.output import json_option, memory_json, print_json, say, yes_option
+from alveary.cli.output import json_option, memory_json, print_json, say, say_remains, yes_option
 from alveary.cli.seat import confirm, on_terminal, take_human_seat, take_seat
 from alveary.errors import InvalidInput
 from alveary.project import find_workspace
@@ -189,11 +189,7 @@ def edit_text(text: str) -> str:
 
 def report_erasure(erasure: "Erasure") -> None:
     say(f"{quoted(erasure.memory.name)} {'was erased before' if erasure.outcome == 'already' else 'is erased'}.")
-    if not erasure.files_clean:
-        say("A reader delays clearing the store's files. The next write finishes that.")
-    if erasure.copies:
-        say("These backups and exports in the store's folder may still hold the text:")
-        say("\n".join(f"  {path}" for path in erasure.copies))
+    say_remains(erasure.files_clean, erasure.copies)
 
 
 def _text(argument: str) -> str:

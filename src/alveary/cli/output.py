@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,6 +21,20 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 def say(text: str = "") -> None:
     click.echo(printable(text))
+
+
+def say_quoted(text: str) -> None:
+    """Set off every line, so that none can pass for one of ours."""
+    say("\n".join(f"  | {line}" for line in printable(text).split("\n")))
+
+
+def say_remains(files_clean: bool, copies: Sequence[Path]) -> None:
+    """Where erased text may still be."""
+    if not files_clean:
+        say("A reader delays clearing the store's files. The next write finishes that.")
+    if copies:
+        say("These backups and exports in the store's folder may still hold the text:")
+        say("\n".join(f"  {path}" for path in copies))
 
 
 def print_json(data: object) -> None:

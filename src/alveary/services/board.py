@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from alveary import clock, limits
 from alveary.caller import HUMAN, Caller
@@ -12,7 +13,7 @@ from alveary.services.app import App
 from alveary.services.credentials import refuse_credentials
 from alveary.store import accounts, activity, board
 from alveary.store.records import Agent
-from alveary.store.work_records import Claim, Kind, Message, Stage
+from alveary.store.work_records import Kind, Message, Stage
 from alveary.text import check_text, quoted
 from alveary.tokens import new_id
 
@@ -35,9 +36,8 @@ class Post:
 @dataclass(frozen=True)
 class Posted:
     message: Message
-    claim: Claim | None
-    """The claim on its task, as it stands after a message with a stage."""
-    recipient_known: bool
+    remarks: list[str]
+    """What the sender should know of the task's claim and of the recipient."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,15 @@ def say(app: App, caller: Caller, post: Post) -> Posted:
     _check(post)
     with app.store.write(caller.account_id) as tx:
         message = _message(caller, post, board.next_number(tx, caller.account_id))
-        claim = claims.follow_stage(tx, caller, message)
+        remarks = claims.follow_stage(tx, caller, message)
         board.answer_handoffs(tx, caller.account_id, message)
         board.add(tx, caller.account_id, message)
         activity.log(tx, caller.account_id, caller.name, "posted", detail=message.id)
         app.store.dialect.announce(tx, caller.account_id)
         to = message.recipient
-        return Posted(
-            message, claim, to in (None, HUMAN) or bool(accounts.agent_named(tx, caller.account_id, to or ""))
-        )
+        if to and to != HUMAN and not accounts.agent_named(tx, caller.account_id, to):
+            remarks.append(f"No agent is named {quoted(to)} yet. Every agent can read the message.")
+    return Posted(message, remarks)
 
 
 def read(app: App, caller: Caller, *, after: int | None = None, limit: int, to_me: bool = False) -> Page:
@@ -109,15 +109,15 @@ def roster(app: App, caller: Caller) -> list[Agent]:
     return sorted(agents, key=lambda agent: -(agent.last_active or 0))
 
 
-def delete(app: App, caller: Caller, message_id: str) -> bool:
-    """Erase a message for good. False while a reader keeps it in the store's files; the next write ends that."""
+def delete(app: App, caller: Caller, message_id: str) -> tuple[bool, list[Path]]:
+    """Erase a message for good. Returns whether the store's files are clean yet, and the copies out of reach."""
     caller.require_human()
     with app.store.write(caller.account_id) as tx:
         if not board.remove(tx, caller.account_id, message_id):
             raise NotFound(f"There is no message {quoted(message_id, 64)}.")
         activity.log(tx, caller.account_id, caller.name, "deleted message", detail=message_id)
         app.store.dialect.note_erasure(tx)
-    return app.store.dialect.scrub(wait=True)
+    return app.store.dialect.scrub(wait=True), app.store.dialect.copies()
 
 
 def _check(post: Post) -> None:

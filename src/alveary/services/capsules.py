@@ -1,5 +1,7 @@
 """Capsules as the human reads and erases them."""
 
+from pathlib import Path
+
 from alveary.caller import Caller
 from alveary.errors import NotFound
 from alveary.services.app import App
@@ -27,12 +29,12 @@ def get(app: App, caller: Caller, note_id: str) -> Capsule:
     raise NotFound(f"There is no capsule {quoted(note_id, 64)}.")
 
 
-def delete(app: App, caller: Caller, note_id: str) -> bool:
-    """Erase a capsule for good. False while a reader keeps it in the store's files; the next write ends that."""
+def delete(app: App, caller: Caller, note_id: str) -> tuple[bool, list[Path]]:
+    """Erase a capsule for good. Returns whether the store's files are clean yet, and the copies out of reach."""
     caller.require_human()
     with app.store.write(caller.account_id) as tx:
         if not capsules.remove(tx, caller.account_id, note_id):
             raise NotFound(f"None of your agents wrote a capsule {quoted(note_id, 64)}.")
         activity.log(tx, caller.account_id, caller.name, "deleted capsule", detail=note_id)
         app.store.dialect.note_erasure(tx)
-    return app.store.dialect.scrub(wait=True)
+    return app.store.dialect.scrub(wait=True), app.store.dialect.copies()

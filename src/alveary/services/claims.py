@@ -12,29 +12,25 @@ from alveary.text import quoted
 _LIFE = 2 * clock.HOUR
 
 
-def follow_stage(tx: Tx, caller: Caller, message: Message) -> Claim | None:
-    """`start` takes or renews the claim, and any other stage of the holder's ends it. Returns what then stands."""
-    if not (message.stage and message.task_id):
-        return None
-    claim = claims.on_task(tx, caller.account_id, message.project, message.task_id)
+def follow_stage(tx: Tx, caller: Caller, message: Message) -> list[str]:
+    """`start` takes or renews the claim, and the holder's other stages end it. Returns remarks for the sender."""
+    if not message.task_id:
+        return ["Nothing was claimed, since the message names no task."] if message.stage == "start" else []
+    claim = claims.on_task(tx, caller.account_id, message.project, message.task_id) if message.stage else None
     if claim and (claim.holder, claim.window_id) != (caller.name, caller.window):
+        holder = f"'{claim.holder}'{' in another window' if claim.holder == caller.name else ''}"
+        taken = f"The task {quoted(claim.task_id)} is held by {holder} until {clock.iso(claim.expires_at)}."
         if message.stage == "start":
-            raise Conflict(f"Conflict: {describe(claim, caller)} Nothing was posted; take another task.")
-        return claim
+            raise Conflict(f"Conflict: {taken} Nothing was posted; take another task.")
+        return [f"{taken} This message does not release it."]
     if message.stage == "start":
         since = claim.created_at if claim else message.created_at
         claim = Claim(message.project, message.task_id, caller.name, caller.window, since, message.created_at + _LIFE)
         claims.put(tx, caller.account_id, claim)
-        return claim
+        return [f"You hold the task until {clock.iso(claim.expires_at)}. Another start renews that."]
     if claim:
         claims.remove(tx, caller.account_id, claim)
-    return None
-
-
-def describe(claim: Claim, caller: Caller) -> str:
-    """Who holds the task, for a caller that does not."""
-    holder = f"'{claim.holder}'{' in another window' if claim.holder == caller.name else ''}"
-    return f"The task {quoted(claim.task_id)} is held by {holder} until {clock.iso(claim.expires_at)}."
+    return []
 
 
 def held(app: App, caller: Caller) -> list[Claim]:

@@ -69,10 +69,7 @@ def leave(app: App, caller: Caller, fleet_id: str, agent_id: str | None, other: 
         actor = personas.resolve(tx, caller, agent_id)
         fleet = joined(tx, actor, fleet_id)
         named = (other or actor.name).strip().lower()
-        spellings = (named, f"{caller.name}/{named}")
-        if actor.name not in spellings:
-            _require_owner(fleet, actor, "remove another member")
-        member = find_member(tx, caller, fleet, *spellings)
+        member = find_member(tx, caller, fleet, named, f"{caller.name}/{named}")
         if member.name != actor.name:
             _require_owner(fleet, actor, "remove another member")
         dismiss(tx, caller, fleet, member)

@@ -107,7 +107,7 @@ def _store(
     retry_key: str | None = None,
 ) -> Capsule:
     fleet_ids = {membership.joined(tx, actor, address.fleet_id).id} if address.fleet_id else set()
-    if caller.default_fleet_id and fleets.joined(tx, actor, caller.default_fleet_id) and not actor.persona:
+    if caller.default_fleet_id and not actor.persona and fleets.joined(tx, actor, caller.default_fleet_id):
         fleet_ids.add(caller.default_fleet_id)
     workspace, now = caller.workspace or Workspace(""), clock.now()
     capsule = Capsule(

@@ -26,10 +26,18 @@ from alveary.store.work_sql import in_account, in_project, of_actor, scope, scop
 from alveary.store.work_tables import capsules, dead_ends, members, shares
 from alveary.tokens import fingerprint
 
+_PERSONA_CAPSULES_SEEN = 200
 
-def _newest(pk: ColumnElement[int], *conditions: ColumnElement[bool], most: Any) -> Select[Any]:
+
+def _newest(*conditions: ColumnElement[bool], most: Any) -> Select[Any]:
     """Wrapped, since SQLite allows no LIMIT on one side of a UNION."""
-    return select(select(pk).where(*conditions).order_by(pk.desc()).limit(most).subquery())
+    return select(select(capsules.c.pk).where(*conditions).order_by(capsules.c.pk.desc()).limit(most).subquery())
+
+
+def _newest_shares(*conditions: ColumnElement[bool]) -> Select[Any]:
+    """By time: asked for the order of the primary key, a planner would walk every fleet's shares."""
+    order = (shares.c.created_at.desc(), shares.c.capsule_pk.desc())
+    return select(select(shares.c.capsule_pk).where(*conditions).order_by(*order).limit(_MOST).subquery())
 
 
 def _with_pks(*choices: Select[Any]) -> Select[Any]:
@@ -47,21 +55,23 @@ _MY_FLEETS = select(members.c.fleet_id).where(of_actor(members))
 _MINE = (of_actor(capsules), unexpired(capsules))
 _MINE_HERE = (*_MINE, capsules.c.project == bindparam("here"))
 _OWN = (
-    _newest(capsules.c.pk, *_MINE_HERE, capsules.c.worktree == bindparam("tree"), most=1),
-    _newest(capsules.c.pk, *_MINE_HERE, capsules.c.branch == bindparam("line"), most=1),
-    _newest(capsules.c.pk, *_MINE_HERE, most=_MOST),
-    _newest(capsules.c.pk, *_MINE, capsules.c.project == literal_column("''"), most=_MOST),
+    _newest(*_MINE_HERE, capsules.c.worktree == bindparam("tree"), most=1),
+    _newest(*_MINE_HERE, capsules.c.branch == bindparam("line"), most=1),
+    _newest(*_MINE_HERE, most=_MOST),
+    _newest(*_MINE, capsules.c.project == literal_column("''"), most=_MOST),
 )
-_SHARED_HERE = _newest(shares.c.capsule_pk, shares.c.fleet_id.in_(_MY_FLEETS), in_project(shares), most=_MOST)
-_LATEST_OF_PERSONAS = (
-    select(func.max(capsules.c.pk))
-    .where(capsules.c.agent_id == bindparam("agent"), capsules.c.persona > literal_column("''"), in_project(capsules))
-    .group_by(capsules.c.persona)
-    .correlate(None)
+_SHARED_HERE = _newest_shares(shares.c.fleet_id.in_(_MY_FLEETS), in_project(shares))
+_OF_PERSONAS = (
+    select(capsules.c.pk, capsules.c.persona)
+    .where(capsules.c.agent_id == bindparam("agent"), capsules.c.persona != literal_column("''"), in_project(capsules))
+    .order_by(capsules.c.pk.desc())
+    .limit(_PERSONA_CAPSULES_SEEN)
+    .subquery()
 )
+_LATEST_OF_PERSONAS = select(func.max(_OF_PERSONAS.c.pk)).group_by(_OF_PERSONAS.c.persona)
 _OWN_ROWS = _with_pks(*_OWN)
 _SHARED_ROWS = _with_pks(_SHARED_HERE)
-_FLEET_ROWS = _with_pks(_newest(shares.c.capsule_pk, shares.c.fleet_id == bindparam("fleet"), most=_MOST))
+_FLEET_ROWS = _with_pks(_newest_shares(shares.c.fleet_id == bindparam("fleet")))
 _NEARBY_ROWS = _with_pks(*_OWN, _SHARED_HERE, _LATEST_OF_PERSONAS)
 _REACHES_ME = exists().where(shares.c.capsule_pk == capsules.c.pk, shares.c.fleet_id.in_(_MY_FLEETS))
 _VISIBLE_ROW = _ROWS.where(capsules.c.id == bindparam("note"), or_(of_actor(capsules), _REACHES_ME))
@@ -104,7 +114,7 @@ def add(tx: Tx, actor: Actor, capsule: Capsule, fleet_ids: Collection[str], retr
     pk = tx.execute(_ADD, values).scalar_one()
     link = {"capsule_pk": pk, "account_id": capsule.account_id, "project": capsule.project}
     if fleet_ids:
-        tx.execute(insert(shares), [link | {"fleet_id": fleet_id} for fleet_id in fleet_ids])
+        tx.execute(insert(shares), [link | {"fleet_id": each, "created_at": capsule.created_at} for each in fleet_ids])
     link |= {"author": capsule.author, "expires_at": capsule.expires_at}
     if refuted := [
         link | {"audience": audience, "digest": _wording(text), "text": text}

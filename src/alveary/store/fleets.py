@@ -53,7 +53,9 @@ def of_account(tx: Tx, account_id: int) -> list[Fleet]:
 
 
 def members_of(tx: Tx, account_id: int, fleet_ids: Collection[str]) -> list[Member]:
-    return [Member._make(row) for row in tx.execute(_MEMBERS.where(members.c.fleet_id.in_(fleet_ids)), scope(account_id))]
+    return [
+        Member._make(row) for row in tx.execute(_MEMBERS.where(members.c.fleet_id.in_(fleet_ids)), scope(account_id))
+    ]
 
 
 def add_member(tx: Tx, fleet: Fleet, actor: Actor) -> None:

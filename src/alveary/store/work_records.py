@@ -2,8 +2,13 @@
 
 from typing import Any, Literal, NamedTuple
 
+from alveary import clock
+
 Kind = Literal["data", "handoff", "result"]
 Stage = Literal["start", "handoff", "done", "blocked"]
+
+LONG_FIELDS = ("goal", "done", "next", "blockers", "refuted", "do_not", "receipts")
+"""The fields of a capsule that hold its story, in reading order."""
 
 
 class Message(NamedTuple):
@@ -22,6 +27,11 @@ class Message(NamedTuple):
     expires_at: int
     refs: list[str]
     summary: str
+
+    def as_json(self) -> dict[str, Any]:
+        entry: dict[str, Any] = {"id": self.id, "from": self.author, "to": self.recipient, "summary": self.summary}
+        entry |= {"kind": self.kind, "stage": self.stage, "task_id": self.task_id, "refs": self.refs}
+        return entry | {"created": clock.iso(self.created_at)} | _present(project=self.project, waiting=self.waits)
 
 
 class Claim(NamedTuple):
@@ -73,6 +83,11 @@ class Capsule(NamedTuple):
     def is_by(self, actor: Actor) -> bool:
         return (self.agent_id, self.persona) == (actor.agent_id, actor.persona)
 
+    def as_json(self) -> dict[str, Any]:
+        entry = {"note_id": self.id, **self.body, "written_by": self.author, "sealed": self.sealed}
+        entry |= {"written_at": clock.iso(self.created_at), "age": clock.age(self.created_at)}
+        return entry | _present(project=self.project, branch=self.branch)
+
 
 class DeadEnd(NamedTuple):
     text: str
@@ -98,3 +113,7 @@ class Member(NamedTuple):
     joined_at: int
     is_default: bool
     """Whether all of this agent's capsules reach the fleet."""
+
+
+def _present(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value}

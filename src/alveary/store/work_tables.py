@@ -87,6 +87,7 @@ capsules = Table(
     Index("ix_capsules_project", "agent_id", "persona", "project", "pk"),
     Index("ix_capsules_worktree", "agent_id", "persona", "project", "worktree", "pk"),
     Index("ix_capsules_branch", "agent_id", "persona", "project", "branch", "pk"),
+    partial_index("ix_capsules_personas", "agent_id", "project", "pk", "persona", where="persona <> ''"),
     Index(None, "agent_id", "created_at"),
     Index(None, "account_id", "pk"),
     Index(None, "account_id", "expires_at"),
@@ -139,8 +140,9 @@ shares = Table(
     Column("fleet_id", ForeignKey("fleets.id", ondelete="CASCADE"), primary_key=True),
     account_column(),
     Column("project", Text, nullable=False),
-    Index(None, "fleet_id", "capsule_pk"),
-    Index(None, "fleet_id", "project", "capsule_pk"),
+    Column("created_at", BigInteger, nullable=False),
+    Index("ix_shares_fleet", "fleet_id", "created_at", "capsule_pk"),
+    Index("ix_shares_project", "fleet_id", "project", "created_at", "capsule_pk"),
 )
 
 invites = Table(

@@ -5,7 +5,7 @@ from typing import Annotated
 from alveary import clock, limits, services
 from alveary.caller import READ, WRITE
 from alveary.errors import InvalidInput
-from alveary.store.work_records import Kind, Message, Stage
+from alveary.store.work_records import Kind, Stage
 from alveary.tools.definition import Call, Json, Reply, tool
 from alveary.tools.fitting import fit, size
 from alveary.tools.rendering import read_cursor, within_budget, write_cursor
@@ -31,14 +31,9 @@ def say(
     has its task_id, or its id in refs. For a lasting fact, use `remember`."""
     post = services.board.Post(summary, to, kind, stage, task_id, refs or [], ttl)
     posted = services.board.say(call.app, call.caller, post)
-    message, claim = posted.message, posted.claim
+    message = posted.message
     reply = {"id": message.id, "created": clock.iso(message.created_at), "expires": clock.iso(message.expires_at)}
-    notes = [] if posted.recipient_known else ["No agent has the name in 'to' yet. Every agent can see the message."]
-    if claim and stage == "start":
-        reply["claimed_until"] = clock.iso(claim.expires_at)
-    elif claim:
-        notes.append(f"{services.claims.describe(claim, call.caller)} Your message does not release it.")
-    return Reply.of(reply | {"note": " ".join(notes)} if notes else reply)
+    return Reply.of(reply | {"note": " ".join(posted.remarks)} if posted.remarks else reply)
 
 
 @tool(READ, core=True, waits=True)
@@ -58,20 +53,13 @@ def board(
     )
     more = {"roster": _roster(call)} if roster else {}
     budget = limits.REPLY_BYTES - _ENVELOPE_BYTES - size(more)
-    entries = (fit(message_entry(each), ("summary", "refs"), budget) for each in page.messages[:: 1 if since else -1])
+    entries = (fit(each.as_json(), ("summary", "refs"), budget) for each in page.messages[:: 1 if since else -1])
     items, cursor, unread = within_budget(entries, budget), page.cursor, page.unread
     if not since:
         items.reverse()
     elif left_off := len(page.messages) - len(items):
         cursor, unread = page.messages[len(items) - 1].number, unread + left_off
     return Reply.of({"cursor": write_cursor(cursor), "unread": unread, "count": len(items), "items": items, **more})
-
-
-def message_entry(message: Message) -> Json:
-    entry: Json = {"id": message.id, "from": message.author, "to": message.recipient, "summary": message.summary}
-    entry |= {"kind": message.kind, "stage": message.stage, "task_id": message.task_id, "refs": message.refs}
-    entry["created"] = clock.iso(message.created_at)
-    return entry | {name: value for name, value in (("project", message.project), ("waiting", message.waits)) if value}
 
 
 def _position(since: str | None) -> int | None:

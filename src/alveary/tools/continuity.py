@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from alveary import clock, limits, services
 from alveary.caller import READ, WRITE
 from alveary.errors import InvalidInput
+from alveary.store.work_records import LONG_FIELDS
 from alveary.tools import capsule_rendering
-from alveary.tools.capsule_rendering import LONG_FIELDS
 from alveary.tools.definition import Call, Json, Reply, tool
 
 _TEXT = {"type": "string"}
