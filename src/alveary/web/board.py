@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from alveary.services import board, capsules, claims
-from alveary.web.memory import LINGERS
+from alveary.web.memory import erasure_notice
 from alveary.web.routing import Endpoints
 from alveary.web.visit import Visit
 
@@ -36,8 +36,8 @@ def post(visit: Visit) -> Response:
 
 @endpoints.post("/board/{id}/delete")
 def delete_message(visit: Visit) -> Response:
-    clean = board.delete(visit.app, visit.caller, visit.text("id"))
-    return visit.done(f"Deleted the message.{'' if clean else LINGERS}", "/board")
+    remains = board.delete(visit.app, visit.caller, visit.text("id"))
+    return visit.done(erasure_notice(*remains), "/board")
 
 
 @endpoints.post("/tasks/release")
@@ -56,5 +56,5 @@ def latest_capsules(visit: Visit) -> Response:
 
 @endpoints.post("/capsules/{id}/delete")
 def delete_capsule(visit: Visit) -> Response:
-    clean = capsules.delete(visit.app, visit.caller, visit.text("id"))
-    return visit.done(f"Deleted the capsule.{'' if clean else LINGERS}", "/capsules")
+    remains = capsules.delete(visit.app, visit.caller, visit.text("id"))
+    return visit.done(erasure_notice(*remains), "/capsules")

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from alveary.errors import InvalidInput
 from alveary.services import access, reading, review, search, undo
 from alveary.services.reading import Selection
-from alveary.text import plural
+from alveary.text import excerpt, plural
 from alveary.web.memory import erasure_notice
 from alveary.web.routing import TEXT_FORM, Endpoints
 from alveary.web.visit import Visit
@@ -62,7 +62,8 @@ def approve(visit: Visit) -> Response:
         text = visit.edited("text", _whole(visit, review.item(visit.app, visit.caller, refs[0])).text, multiline=True)
     decided = review.approve(visit.app, visit.caller, refs, text=text, keep_expiry=visit.flag("keep_expiry"))
     if decided.erasures:
-        return visit.done(erasure_notice(decided.erasures[-1]), "/")
+        last = decided.erasures[-1]
+        return visit.done(erasure_notice(last.files_clean, last.copies), "/")
     return _decided(visit, "Approved", decided, left)
 
 
@@ -118,6 +119,10 @@ def _chosen(visit: Visit, field: str) -> list[str]:
 
 def _decided(visit: Visit, verb: str, decided: review.Decided, rest: str = "") -> Response:
     first, *others = decided.memories
-    what = plural(len(decided.memories), "entry", "entries") if others else f"“{first.heading}”"
+    what = plural(len(decided.memories), "entry", "entries") if others else f"“{excerpt(first.heading, 60)}”"
+    if not others and first.state == "forgotten":
+        verb, what = "Moved", f"{what} to the trash"
+    elif not others and verb == "Rejected" and first.state != "rejected":
+        verb = "Brought back"
     then = "/notes" if visit.flag("notes") else "/"
     return visit.done(f"{verb} {what}.{rest}", then, undo=f"/inbox/undo/{decided.batch}")

@@ -2,6 +2,7 @@
 
 import mimetypes
 from dataclasses import replace
+from pathlib import Path
 
 from starlette.responses import Response
 
@@ -12,7 +13,6 @@ from alveary.web.rendering import PICTURES, parse_tag_line, tag_line
 from alveary.web.routing import TEXT_FORM, Endpoints
 from alveary.web.visit import Visit
 
-LINGERS = " A reader is keeping old pages of the file alive, and the next write clears them."
 HISTORY_PAGE = 5
 _COMPARED_CHARS = 4_000
 
@@ -122,13 +122,16 @@ def restore(visit: Visit) -> Response:
 @endpoints.post("/memories/{id}/redact")
 def redact(visit: Visit) -> Response:
     erased = erasure.redact(visit.app, visit.caller, visit.text("id"))
-    return visit.done(erasure_notice(erased), f"/memories/{erased.memory.id}")
+    return visit.done(erasure_notice(erased.files_clean, erased.copies), f"/memories/{erased.memory.id}")
 
 
-def erasure_notice(erased: erasure.Erasure) -> str:
-    names = ", ".join(path.name for path in erased.copies)
-    copies = f" These copies may still hold it: {names}." if names else ""
-    return f"Erased for good.{'' if erased.files_clean else LINGERS}{copies}"
+def erasure_notice(files_clean: bool, copies: list[Path]) -> str:
+    sentences = ["Erased for good."]
+    if not files_clean:
+        sentences.append("A reader is keeping old pages of the file alive, and the next write clears them.")
+    if copies:
+        sentences.append(f"These copies may still hold it: {', '.join(path.name for path in copies)}.")
+    return " ".join(sentences)
 
 
 def _shown(visit: Visit) -> reading.Recalled:

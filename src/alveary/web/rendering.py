@@ -15,12 +15,12 @@ from markupsafe import Markup
 from alveary import clock, diff, limits
 from alveary.caller import HUMAN
 from alveary.project import short_name
-from alveary.text import excerpt, plural, printable
+from alveary.text import check_text, excerpt, plural, printable
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 """The blobs that are shown in place. SVG is not among them, since it can hold script."""
 
-_HUES = 8
+_HUES = 7
 # A model reads these and a person sees nothing, so they could carry an instruction past an approval.
 _INVISIBLE = re.compile("[\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f\U000e0100-\U000e01ef]")
 
@@ -45,8 +45,8 @@ def tag_line(tags: Sequence[str]) -> str:
 
 
 def parse_tag_line(line: str) -> list[str]:
-    longest = limits.TAG_COUNT * (2 * limits.TAG_CHARS + 4) + 1
-    return [tag for row in csv.reader(io.StringIO(line[:longest], None), skipinitialspace=True) for tag in row]
+    check_text("The list of tags", line, limits.TAG_COUNT * (2 * limits.TAG_CHARS + 4))
+    return [tag for row in csv.reader(io.StringIO(line, None), skipinitialspace=True) for tag in row]
 
 
 def _visible(value: object) -> object:

@@ -21,7 +21,7 @@ Choice = TypeVar("Choice", bound=str)
 
 class SignedOut(Unauthenticated):
     def __init__(self) -> None:
-        super().__init__("You are signed out, so nothing was changed. Sign in again in another tab, then try again.")
+        super().__init__("You are signed out, so nothing was changed. Copy what you wrote, then reload to sign in.")
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,10 @@ document.addEventListener("formdata", ({ target, formData }) => {
   for (const field of all("[type=datetime-local]", target)) formData.set(field.name, new Date(field.value).toISOString());
 }, true);
 
-document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("button");
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("button");
+  // The second half of a double click would land on the entry that has moved up.
+  if (event.detail > 1 && button?.closest("[data-ref]")) event.preventDefault();
   if (button?.matches("[data-open]")) document.getElementById(button.dataset.open).showModal();
   if (button?.matches("[data-copy]")) {
     const code = button.previousElementSibling;

@@ -84,6 +84,8 @@ function show(fresh) {
     if (twin && patch(region, twin)) changed = true;
   }
   document.title = fresh.title;
+  // Signing in again from another tab changes the token.
+  all("[name=csrf]").forEach((field) => (field.value = fresh.querySelector("[name=csrf]").value));
   if (!changed) return;
   decorate(document);
   // An entry that has changed does not get the focus back, so the next key cannot approve text that nobody has read.
@@ -114,7 +116,7 @@ async function refreshUnasked() {
 
 async function poll() {
   clearTimeout(poll.timer);
-  if (!document.querySelector("[aria-busy], dialog[open]")) {
+  if (document.querySelector("[data-live]") && !document.querySelector("[aria-busy], dialog[open]")) {
     const trouble = await refreshUnasked().catch(explain);
     document.getElementById("trouble").textContent = trouble ? `${trouble} This page is not up to date.` : "";
   }
