@@ -58,6 +58,7 @@ def test_bad_input_exits_with_0_and_prints_nothing(world, arguments, stdin):
     assert done.stderr.startswith("Alveary's hook did nothing")
 
 
+@pytest.mark.sqlite_only
 def test_a_damaged_store_does_not_break_the_client(world):
     world.home.mkdir()
     (world.home / "alveary.db").write_bytes(b"not a database" * 500)

@@ -103,6 +103,7 @@ def test_a_broken_file_fails_its_own_client_only_and_an_agents_shell_grants_no_f
     assert set(fleets_of(world).values()) == {None}
 
 
+@pytest.mark.sqlite_only
 def test_doctor_names_each_fault_with_its_fix(world, tmp_path):
     world.cli("install", "claude-code", "cursor", "zed", "gemini")
     world.agent("zed", world.repository("web")).get_context()
@@ -125,6 +126,7 @@ def test_doctor_names_each_fault_with_its_fix(world, tmp_path):
     assert "keywords only" in found["model"]["detail"]
 
 
+@pytest.mark.sqlite_only
 def test_doctor_reports_a_damaged_store(world):
     world.home.mkdir()
     (world.home / "alveary.db").write_bytes(b"not a database" * 500)

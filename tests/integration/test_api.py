@@ -45,6 +45,7 @@ def test_it_is_an_agent_like_any_other(world):
         Agent("human")
 
 
+@pytest.mark.sqlite_only
 def test_a_named_home_a_blob_and_the_list_for_a_model(home, tmp_path):
     with Agent("ada", home=tmp_path / "elsewhere") as ada:
         ada.remember_blob("logo", base64.b64encode(b"\0\1").decode(), "image/png")

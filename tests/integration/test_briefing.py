@@ -199,6 +199,7 @@ def test_the_human_is_told_once_a_day_whichever_client_asks(world, monkeypatch):
     assert "2 entries wait" in Conversation(world).notice()
 
 
+@pytest.mark.sqlite_only
 def test_no_word_of_the_conversation_is_stored_and_damaged_state_does_no_harm(world):
     world.add("staging", PORT)
     talk = Conversation(world, session="../../zanzibar")

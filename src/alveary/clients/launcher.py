@@ -10,6 +10,7 @@ import tempfile
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from alveary.clients.files import replace_file
 from alveary.errors import AlvearyError
@@ -64,18 +65,18 @@ def store_environment(settings: Settings, account: str | None, *, dry_run: bool)
 
 def _without_password(database_url: str, home: Path, dry_run: bool) -> str:
     """Clients' files get shared and a hook's arguments are public, so the password goes into a private passfile."""
-    from sqlalchemy import make_url
-
-    url = make_url(database_url)
-    password = url.password or url.query.get("password")
+    url = urlsplit(database_url)
+    query = dict(parse_qsl(url.query))
+    password = query.pop("password", None) or unquote(url.password or "")
     if not password:
         return database_url
-    url = url._replace(password=None).difference_update_query(["password"])
-    passfile = home / "clients" / f"{fingerprint(str(url))[:8]}.pgpass"
+    host = url.netloc.rpartition("@")[2]
+    public = f"{url.scheme}://{f'{url.username}@' if url.username else ''}{host}{url.path}"
+    passfile = home / "clients" / f"{fingerprint(public)[:8]}.pgpass"
     if not dry_run:
-        escaped = str(password).replace("\\", "\\\\").replace(":", "\\:")
+        escaped = password.replace("\\", "\\\\").replace(":", "\\:")
         replace_file(passfile, f"*:*:*:*:{escaped}\n".encode())
-    return str(url.update_query_dict({"passfile": str(passfile)}))
+    return f"{public}?{urlencode(query | {'passfile': passfile}, safe='/', quote_via=quote)}"
 
 
 def _source() -> str | None:
