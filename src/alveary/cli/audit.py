@@ -17,7 +17,12 @@ _NAMED_MOST = 20
 @click.option("--limit", default=50, show_default=True, type=click.IntRange(1))
 @json_option
 def activity(agent: str | None, since: int | None, limit: int, as_json: bool) -> None:
-    """Show who changed what, and when, newest first."""
+    """Show who changed what, and when, newest first.
+
+    \b
+    Example:
+      alveary activity --agent codex --since 2h
+    """
     app, caller = take_human_seat()
     events = services.audit.recent(app, caller, actor=agent and agent.lower(), since=since or 0, limit=limit)
     if as_json:

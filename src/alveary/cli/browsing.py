@@ -123,7 +123,12 @@ def list_memories(
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1))
 @json_option
 def history(key: str, limit: int, as_json: bool) -> None:
-    """Show a memory's earlier versions, newest first. `alveary restore KEY --version TIME` brings one back."""
+    """Show a memory's earlier versions, newest first. `alveary restore KEY --version TIME` brings one back.
+
+    \b
+    Example:
+      alveary history test-command
+    """
     app, caller = take_seat()
     _, versions = services.reading.history(
         app, caller, key, limit=limit, chars=limits.VALUE_BYTES if as_json else 1_000

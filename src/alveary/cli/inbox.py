@@ -38,6 +38,11 @@ def review(limit: int, as_json: bool) -> None:
     """Go through what waits for you, then through agents' new notes, with one key each.
 
     Off a terminal it lists them. In the JSON, `ref` is an id that `approve` takes only while nothing has changed.
+
+    \b
+    Examples:
+      alveary review
+      alveary review --json
     """
     app, caller = take_human_seat()
     waiting = services.review.inbox(app, caller, services.review.WAITING, limit=limit)
@@ -85,7 +90,12 @@ def approve(ids: tuple[str, ...], keep_expiry: bool, yes: bool) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 def reject(ids: tuple[str, ...]) -> None:
-    """Turn down entries of the inbox. They go to the trash; a memory that an agent forgot comes back."""
+    """Turn down entries of the inbox. They go to the trash; a memory that an agent forgot comes back.
+
+    \b
+    Example:
+      alveary reject m_k3v7q2xw5hzt
+    """
     app, caller = take_human_seat()
     _report(services.review.reject(app, caller, ids))
 

@@ -171,7 +171,13 @@ def redact(key: str, reason: str | None, yes: bool) -> None:
 @yes_option
 @json_option
 def trash(empty: bool, limit: int, yes: bool, as_json: bool) -> None:
-    """List what was forgotten, rejected or has expired. It is kept until you empty the trash."""
+    """List what was forgotten, rejected or has expired. It is kept until you empty the trash.
+
+    \b
+    Examples:
+      alveary trash
+      alveary trash --empty
+    """
     app, caller = take_human_seat()
     if not empty:
         return print_memories(app, caller, services.forgetting.TRASH, limit, as_json, empty="The trash is empty.")

@@ -20,6 +20,7 @@ def mcp(agent: str, tools: str, project: Path | None) -> None:
     """
     from alveary.mcp.stdio import serve
 
-    # A client that does not know a variable such as ${workspaceFolder} passes it on as it is.
-    named = project if project and project.expanduser().is_dir() else None
+    # With no workspace, a client passes ${workspaceFolder} on as it is, or expands it to the home folder.
+    folder = project and project.expanduser()
+    named = folder if folder and folder.is_dir() and folder != Path.home() else None
     serve(agent, core=tools == "core", project=named, account=account_name())

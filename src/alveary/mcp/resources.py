@@ -44,7 +44,7 @@ def read(call: Call, params: types.ReadResourceRequestParams) -> types.ReadResou
     reply = recalled_reply(call, key, 0)
     first = blob_contents(reply.blob) if reply.blob else _text_contents(uri, reply.text)
     remarks = [_text_contents(uri, reply.remark)] if reply.remark else []
-    return types.ReadResourceResult(contents=[first, *remarks], meta=reply.meta)
+    return types.ReadResourceResult(contents=[first, *remarks], _meta=reply.meta)
 
 
 def complete(call: Call, params: types.CompleteRequestParams) -> types.CompleteResult:

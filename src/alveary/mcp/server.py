@@ -65,7 +65,7 @@ def describe(tools: dict[str, Tool]) -> list[types.Tool]:
             description=each.description(tools),
             input_schema=each.input_schema,
             annotations=_annotations(each),
-            meta={"anthropic/alwaysLoad": True} if name in _ALWAYS_LOADED else None,
+            _meta={"anthropic/alwaysLoad": True} if name in _ALWAYS_LOADED else None,
         )
         for name, each in tools.items()
     ]
@@ -155,4 +155,4 @@ def tool_result(reply: Reply) -> types.CallToolResult:
     else:
         first = types.EmbeddedResource(resource=resources.blob_contents(reply.blob))
     remarks = [types.TextContent(text=reply.remark)] if reply.remark else []
-    return types.CallToolResult(content=[first, *remarks], structured_content=reply.data, meta=reply.meta)
+    return types.CallToolResult(content=[first, *remarks], structured_content=reply.data, _meta=reply.meta)

@@ -107,7 +107,7 @@ def _whole_entry(tx: Tx, caller: Caller, memory: Memory) -> Entry:
     if memory.basis and memory.basis == proposals.basis_of(target, older):
         entry.basis = [linked.number if linked else None for linked in (target, older)]
     if memory.state == "hidden":
-        request = review._item(tx, caller, memory)
+        request = review.describe(tx, caller, memory)
         entry.erasure_asked_by, entry.erasure_reason = request.by, request.reason
     return entry
 

@@ -55,7 +55,7 @@ class Ledger:
         """Add a version."""
         # A version is addressed by its time, so two never share one.
         moment = max(clock.now(), memory.updated_at + 1)
-        row = {"number": memory.number + 1, "author": self.caller.name, "updated_at": moment}
+        row: dict[str, Any] = {"number": memory.number + 1, "author": self.caller.name, "updated_at": moment}
         after = memory._replace(**(row | summary(content) | fields))
         memories.add_version(self.tx, after, Version(after.number, after.author, after.updated_at, content))
         memories.save(self.tx, memory, after)

@@ -14,6 +14,7 @@ from alveary.store.records import LIVE, Memory, State, Version
 from alveary.text import quoted
 
 _FOR_AGENTS = {*LIVE, "redacted", "pending"}
+_ERASED: tuple[State, ...] = ("redacted",)
 _UNSETTLED: tuple[State, ...] = ("pending", "withdrawn", "forgotten", "hidden", "rejected", "redacted")
 
 
@@ -28,7 +29,7 @@ class Recalled:
 
 def recall(app: App, caller: Caller, name: str) -> Recalled:
     """The memory in force, or the tombstone of a redacted one."""
-    return _read(app, caller, name, ("redacted",), expired=False)
+    return _read(app, caller, name, _ERASED, expired=False)
 
 
 def to_edit(app: App, caller: Caller, name: str) -> Recalled:
@@ -50,7 +51,7 @@ def history(
         found = addressing.matches(tx, caller, name)
         if caller.is_human:
             found = found or addressing.matches(tx, caller, name, _UNSETTLED, expired=True)
-        if not (found := found or addressing.matches(tx, caller, name, ("redacted",))):
+        if not (found := found or addressing.matches(tx, caller, name, _ERASED)):
             raise addressing.NoSuchMemory(name)
         memory = found[0]
         before = memory.number if before is None else before

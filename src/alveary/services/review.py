@@ -64,7 +64,7 @@ def inbox(app: App, caller: Caller, selection: Selection, *, limit: int, after: 
     caller.require_human()
     with app.store.read() as tx:
         page = listings.page(tx, caller, selection, limit=limit, after=after, oldest_first=selection != NOTES)
-        return [_item(tx, caller, entry) for entry in page]
+        return [describe(tx, caller, entry) for entry in page]
 
 
 def item(app: App, caller: Caller, ref: str) -> Item:
@@ -175,13 +175,13 @@ def _seen(tx: Tx, caller: Caller, ref: str) -> Item:
         raise Conflict(f"{entry_id} was taken back or replaced by its author. Review the inbox again.")
     if entry.state not in _KINDS:
         raise Conflict(f"{entry_id} is {entry.state} already.")
-    shown = _item(tx, caller, entry)
+    shown = describe(tx, caller, entry)
     if ref not in (entry_id, shown.ref):
         raise StaleApproval(entry_id)
     return shown
 
 
-def _item(tx: Tx, caller: Caller, entry: Memory) -> Item:
+def describe(tx: Tx, caller: Caller, entry: Memory) -> Item:
     kind = _KINDS[entry.state]
     if kind == "redact":
         events = activity.of_memory(tx, caller.account_id, entry.pk)

@@ -1,12 +1,13 @@
 """Keyed writes: what is stored at once, and what waits for the human."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
 from alveary import clock, limits
 from alveary.caller import Caller
-from alveary.errors import Conflict, Forbidden, InvalidInput, NotFound
+from alveary.errors import Conflict, Forbidden, InvalidInput, NotFound, StoreError
 from alveary.project import short_name
 from alveary.search.index import Prepared, Text
 from alveary.services import access, addressing, forgetting, proposals, search, validation
@@ -58,9 +59,10 @@ def remember(app: App, caller: Caller, write: Write) -> Written:
     with changing(app, caller) as ledger:
         written = _apply(ledger, write, text, prepared)
     if written.outcome in ("stored", "updated", "queued") and write.data is None:
-        written.similar = search.similar(
-            app, caller, prepared, exclude_pk=written.memory.target_pk or written.memory.pk
-        )
+        # The write is committed, so a hint that fails must not make it look lost.
+        with suppress(StoreError):
+            own_pk = written.memory.target_pk or written.memory.pk
+            written.similar = search.similar(app, caller, prepared, exclude_pk=own_pk)
     return written
 
 

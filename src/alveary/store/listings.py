@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     CompoundSelect,
+    Integer,
     Select,
     Table,
     and_,
@@ -26,7 +27,7 @@ from alveary.store.tables import memories, memory_tags
 from alveary.store.visibility import IN_ACCOUNT, IN_REACH, LIVE_VISIBLE, VISIBLE, in_state, viewer
 
 _TAGGED = and_(memory_tags.c.account_id == bindparam("viewer_account"), memory_tags.c.memory_pk == memories.c.pk)
-_LIMIT = bindparam("limit")
+_LIMIT = bindparam("limit", type_=Integer)
 _LAST_PK = 2**62
 
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from pathlib import Path
 from typing import cast
 
+import orjson
 from sqlalchemy import Engine, QueuePool, create_engine
 
 from alveary.errors import StoreError
@@ -198,6 +199,7 @@ def _engine(path: Path) -> Engine:
         max_overflow=-1,
         pool_use_lifo=True,
         hide_parameters=True,
+        json_deserializer=orjson.loads,
     )
 
 

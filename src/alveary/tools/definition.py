@@ -1,13 +1,14 @@
 """What a tool is: its function, the call that it gets and the reply that it gives."""
 
 import inspect
-import json
 import re
 import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+import orjson
 
 from alveary.caller import READ, Caller
 from alveary.tools.parameters import Parameter, parameters_of
@@ -111,4 +112,4 @@ def naming_only(offered: Collection[str], text: str) -> str:
 
 
 def compact(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return orjson.dumps(data).decode()

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+import orjson
+
 from alveary import limits
 from alveary.errors import InvalidInput
 from alveary.store.records import Memory
-from alveary.tools.definition import Json, compact
+from alveary.tools.definition import Json
 
 _ENVELOPE_BYTES = 1_000
 
@@ -23,7 +25,7 @@ def within_budget(items: Iterable[Item], budget: int = limits.REPLY_BYTES - _ENV
     """The leading items that fit, and at least one, so that paging always moves on."""
     kept: list[Item] = []
     for item in items:
-        budget -= len(compact(item).encode()) + 1
+        budget -= len(orjson.dumps(item)) + 1
         if budget < 0 and kept:
             break
         kept.append(item)
