@@ -1,10 +1,15 @@
 """The command that runs the server."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from alveary import services
 from alveary.cli.output import say
 from alveary.http.pace import CALLS_A_MINUTE
+
+if TYPE_CHECKING:
+    from alveary.http.site import Site
 
 DEFAULT_PORT = 8765
 
@@ -46,16 +51,20 @@ def serve(host: str, port: int, public_url: str | None, rate_limit: int, log_lev
     with running.listen(host, port) as listener:
         site = running.site_of(listener, public_url)
         logs.configure(log_level)
-
-        def announce() -> None:
-            say(f"Alveary is serving at {site.url}")
-            say(f"  Agents: {site.url}/mcp, with OAuth or a key from `alveary key create --agent NAME`")
-            say(f"  People: {site.url}, with a password from `alveary account password`")
-            if site.is_local and host in running.EVERY_ADDRESS:
-                say("Other machines are refused until you name the server with --public-url.")
-            if not site.is_local and site.url.startswith("http:"):
-                say("Passwords and keys cross the network unencrypted. Put a TLS proxy in front.")
-
         with services.app.App() as app:
             app.index.warm(services.access.find_account(app).id)
-            running.Server(WholeApplication(app, site, rate_limit), announce).run([listener])
+            greeting = _greeting(site, exposed=host in running.EVERY_ADDRESS)
+            running.Server(WholeApplication(app, site, rate_limit), lambda: say(greeting)).run([listener])
+
+
+def _greeting(site: "Site", *, exposed: bool) -> str:
+    lines = [
+        f"Alveary is serving at {site.url}",
+        f"  Agents: {site.url}/mcp, with OAuth or a key from `alveary key create --agent NAME`",
+        f"  People: {site.url}, with a password from `alveary account password`",
+    ]
+    if site.is_local and exposed:
+        lines.append("Requests for any name but localhost are refused until you give --public-url.")
+    if not site.is_local and site.url.startswith("http:"):
+        lines.append("Passwords and keys cross the network unencrypted. Put a TLS proxy in front.")
+    return "\n".join(lines)

@@ -15,8 +15,8 @@ from alveary.mcp.server import Context, build_server
 from alveary.tools import catalogue
 from alveary.tools.definition import Call, Tool
 
-# Clients refuse a server-sent event over 1 MiB, and this reply can hold a blob.
-_NEVER_STREAMED = {"recall"}
+# Clients refuse a server-sent event over 1 MiB, which only these replies can pass. Neither reports progress.
+_NEVER_STREAMED = {"recall", "pack_context"}
 
 
 class McpEndpoint:
