@@ -50,19 +50,24 @@ def page(
     tx: Tx, caller: Caller, selection: Selection, *, limit: int, after: int | None = None, oldest_first: bool = False
 ) -> list[Memory]:
     """In order of writing, starting past the memory whose pk is `after`."""
-    statement = _page(selection.states, tuple(selection.equal), selection.with_expired, oldest_first)
     start = after if after is not None else 0 if oldest_first else _LAST_PK
-    return fetch(tx, statement, caller, limit=limit, after=start, **selection.equal)
+    found = []
+    for states in _walks(selection):
+        statement = _page(states, tuple(selection.equal), selection.with_expired, oldest_first)
+        found += fetch(tx, statement, caller, limit=limit, after=start, **selection.equal)
+    return sorted(found, key=lambda memory: memory.pk, reverse=not oldest_first)[:limit]
 
 
-def count(tx: Tx, caller: Caller, selection: Selection) -> int:
-    statement = _count(selection.states, tuple(selection.equal), selection.with_expired)
-    return int(tx.execute(statement, viewer(caller) | selection.equal).scalar_one())
+def count(tx: Tx, caller: Caller, selection: Selection, most: int | None = None) -> int:
+    """With `most`, counting stops there."""
+    parameters = viewer(caller) | selection.equal | {"limit": most or _LAST_PK}
+    statements = (_count(states, tuple(selection.equal), selection.with_expired) for states in _walks(selection))
+    return min(sum(tx.execute(statement, parameters).scalar_one() for statement in statements), most or _LAST_PK)
 
 
 def count_by_vault(tx: Tx, caller: Caller) -> dict[str, int]:
     statement = select(memories.c.vault, func.count()).where(LIVE_VISIBLE).group_by(memories.c.vault)
-    return {vault: total for vault, total in tx.execute(statement, viewer(caller))}
+    return dict(tx.execute(statement, viewer(caller)).all())
 
 
 def tags(tx: Tx, caller: Caller, limit: int | None = None) -> list[str]:
@@ -96,6 +101,11 @@ def expired(tx: Tx, caller: Caller, limit: int) -> list[Memory]:
     return fetch(tx, _EXPIRED, caller, limit=limit)
 
 
+def _walks(selection: Selection) -> list[tuple[State, ...]]:
+    """Rare states are walked one by one in their index. Asked for together, they would be sought in the whole table."""
+    return [selection.states] if {*LIVE} <= {*selection.states} else [(state,) for state in selection.states]
+
+
 def _conditions(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool) -> list[ColumnElement[bool]]:
     conditions = [IN_REACH if with_expired else VISIBLE, in_state(*states)]
     for name in equal:
@@ -117,7 +127,8 @@ def _page(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool,
 
 @cache
 def _count(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool) -> Select[Any]:
-    return select(func.count(memories.c.pk)).where(*_conditions(states, equal, with_expired))
+    counted = select(memories.c.pk).where(*_conditions(states, equal, with_expired)).limit(_LIMIT)
+    return select(func.count()).select_from(counted.subquery())
 
 
 @cache
