@@ -76,9 +76,9 @@ def page(
         )
 
 
-def count(app: App, caller: Caller, selection: Selection) -> int:
+def count(app: App, caller: Caller, selection: Selection, most: int | None = None) -> int:
     with app.store.read() as tx:
-        return listings.count(tx, caller, _allowed(caller, selection))
+        return listings.count(tx, caller, _allowed(caller, selection), most)
 
 
 def tags(app: App, caller: Caller, limit: int | None = None) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Select, func, insert, select
+from sqlalchemy import bindparam, func, insert, select
 
 from alveary import clock
 from alveary.store.database import Tx
@@ -10,6 +10,8 @@ from alveary.store.records import Event
 from alveary.store.tables import activity
 
 _ADD = insert(activity)
+_EVENTS = select(*(activity.c[name] for name in Event._fields)).where(activity.c.account_id == bindparam("account"))
+_OF_MEMORY = _EVENTS.where(activity.c.memory_pk == bindparam("memory")).order_by(activity.c.pk.desc())
 
 
 def log(
@@ -37,7 +39,7 @@ def latest(
     before: int | None = None,
     limit: int | None,
 ) -> list[Event]:
-    statement = _events(account_id).where(activity.c.at >= since).order_by(activity.c.at.desc()).limit(limit)
+    statement = _EVENTS.where(activity.c.at >= since).order_by(activity.c.at.desc()).limit(limit)
     if actor:
         statement = statement.where(activity.c.actor == actor)
     if batch:
@@ -56,7 +58,3 @@ def of_memory(tx: Tx, account_id: int, memory_pk: int) -> list[Event]:
 def count_between(tx: Tx, account_id: int, start: int, end: int, actor: str | None) -> int:
     statement = select(func.count()).where(activity.c.account_id == account_id, activity.c.at.between(start, end - 1))
     return tx.execute(statement.where(activity.c.actor == actor) if actor else statement).scalar_one()
-
-
-def _events(account_id: int) -> Select[Any]:
-    return select(*(activity.c[name] for name in Event._fields)).where(activity.c.account_id == account_id)

@@ -29,6 +29,7 @@ from alveary.store.visibility import IN_ACCOUNT, IN_REACH, LIVE_VISIBLE, VISIBLE
 _TAGGED = and_(memory_tags.c.account_id == bindparam("viewer_account"), memory_tags.c.memory_pk == memories.c.pk)
 _LIMIT = bindparam("limit", type_=Integer)
 _LAST_PK = 2**62
+_MOST_ROWS = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,10 @@ def page(
 
 def count(tx: Tx, caller: Caller, selection: Selection, most: int | None = None) -> int:
     """With `most`, counting stops there."""
-    parameters = viewer(caller) | selection.equal | {"limit": most or _LAST_PK}
+    most = most or _MOST_ROWS
+    parameters = viewer(caller) | selection.equal | {"limit": most}
     statements = (_count(states, tuple(selection.equal), selection.with_expired) for states in _walks(selection))
-    return min(sum(tx.execute(statement, parameters).scalar_one() for statement in statements), most or _LAST_PK)
+    return min(sum(tx.execute(statement, parameters).scalar_one() for statement in statements), most)
 
 
 def count_by_vault(tx: Tx, caller: Caller) -> dict[str, int]:

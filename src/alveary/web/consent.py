@@ -35,7 +35,7 @@ def _form(visit: Visit, problem: str | None = None, status: int = 200, *, name_t
     # Only a form that the human sent may fill in the choices. A link's query may not.
     response = visit.page(
         "consent.html",
-        status=status,
+        status,
         terms=pending.terms,
         problem=problem,
         name_taken=name_taken,

@@ -15,6 +15,7 @@ from alveary.web.visit import Visit
 PAGE = 25
 LISTED_CHARS = 3_000
 """A longer text is approved only on its own page, where it is shown whole."""
+_NOTES_COUNTED = 1_000
 
 endpoints = Endpoints()
 
@@ -90,7 +91,8 @@ def _listing(visit: Visit, selection: Selection) -> Response:
         cards=[_listed(visit, item) for item in items[:PAGE]],
         after=items[PAGE - 1].entry.pk if len(items) > PAGE else None,
         of_notes=selection == review.NOTES,
-        notes=reading.count(app, caller, review.NOTES),
+        notes=reading.count(app, caller, review.NOTES, _NOTES_COUNTED),
+        counted=_NOTES_COUNTED,
         is_new=is_new,
     )
 

@@ -153,4 +153,4 @@ def _sent(visit: Visit) -> writing.Write:
 def _form(visit: Visit, shown: reading.Recalled | None, draft: writing.Write, *, overtaken: bool = False) -> Response:
     vaults = access.vaults(visit.app, visit.caller)
     status = 409 if overtaken else 200
-    return visit.page("edit.html", status=status, shown=shown, draft=draft, vaults=vaults, overtaken=overtaken)
+    return visit.page("edit.html", status, shown=shown, draft=draft, vaults=vaults, overtaken=overtaken)

@@ -29,6 +29,11 @@ def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 @cache
 def static_files() -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in Path(__file__).with_name("static").iterdir()}

@@ -65,7 +65,7 @@ def log_out(visit: Visit) -> Response:
 def _form(visit: Visit, problem: str | None = None, status: int = 200) -> Response:
     """The form is bound to a cookie of its own, so that no other site can sign the browser in to its account."""
     visit = replace(visit, secret=visit.secret or secrets.token_hex(24))
-    response = visit.page("login.html", status=status, problem=problem, then=_next(visit))
+    response = visit.page("login.html", status, problem=problem, then=_next(visit))
     visit.set_cookie(response, "login", visit.secret)
     return response
 

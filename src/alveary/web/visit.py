@@ -92,7 +92,7 @@ class Visit:
     def here(self, **changed: object) -> str:
         return link(self.request.url.path, **{**self.request.query_params, **changed})
 
-    def page(self, template: str, *, status: int = 200, **context: object) -> Response:
+    def page(self, template: str, status: int = 200, /, **context: object) -> Response:
         waiting = reading.count(self.app, self.human, review.WAITING) if self.human else 0
         return HTMLResponse(render(template, visit=self, waiting=waiting, **context), status)
 
