@@ -46,13 +46,12 @@ def latest(
         statement = statement.where(activity.c.batch == batch)
     if before:
         statement = statement.where(activity.c.at < before)
-    return list(map(Event._make, tx.execute(statement)))
+    return list(map(Event._make, tx.execute(statement, {"account": account_id})))
 
 
 def of_memory(tx: Tx, account_id: int, memory_pk: int) -> list[Event]:
     """Newest first."""
-    statement = _events(account_id).where(activity.c.memory_pk == memory_pk).order_by(activity.c.pk.desc())
-    return list(map(Event._make, tx.execute(statement)))
+    return list(map(Event._make, tx.execute(_OF_MEMORY, {"account": account_id, "memory": memory_pk})))
 
 
 def count_between(tx: Tx, account_id: int, start: int, end: int, actor: str | None) -> int:
