@@ -75,7 +75,7 @@ class HttpClient:
 @contextmanager
 def serving(home: Path) -> Iterator[tuple[str, int]]:
     """`alveary serve` with default settings: its host and port, and its process id."""
-    command, env = [PROGRAM, "serve", "--port", "0"], ALVEARY.environment(home)
+    command, env = [str(PROGRAM), "serve", "--port", "0"], ALVEARY.environment(home)
     with (
         (home / "serve.log").open("wb") as log,
         subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=log, text=True) as process,

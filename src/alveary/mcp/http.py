@@ -36,7 +36,7 @@ class McpEndpoint:
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
         # Otherwise a shutdown cuts each stream before its result.
-        AppStatus.disable_automatic_graceful_drain()
+        AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
         async with AsyncExitStack() as stack:
             for transport in self._transports.values():
                 await stack.enter_async_context(transport.run())

@@ -44,7 +44,7 @@ def routes(app: App, site: Site) -> list[Route]:
         return await RegistrationHandler(Provider(app, site, request), options).handle(request)
 
     async def authorize(request: Request) -> Response:
-        response: Response = await AuthorizationHandler(Provider(app, site, request)).handle(request)
+        response = await AuthorizationHandler(Provider(app, site, request)).handle(request)
         location, issuer = response.headers.get("location"), site.base(request)
         if location is None or location.startswith(f"{issuer}{CONSENT_PATH}?request="):
             return response
@@ -52,7 +52,8 @@ def routes(app: App, site: Site) -> list[Route]:
 
     async def token(request: Request) -> Response:
         provider = Provider(app, site, request)
-        return await TokenHandler(provider, HashedSecrets(provider)).handle(request)
+        response: Response = await TokenHandler(provider, HashedSecrets(provider)).handle(request)
+        return response
 
     async def revoke(request: Request) -> Response:
         provider = Provider(app, site, request)
