@@ -1,6 +1,7 @@
 """Fill a system's store through its write tool, and ask it a set's questions."""
 
 import json
+import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from benchmarks.datasets import Dataset, read_lines, write_lines
 from benchmarks.folders import Folders
 from benchmarks.processes import wait_until_idle
 from benchmarks.systems.base import System
+
+_FILLED = "filled"
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ def fill(system: System, home: Path, memories: Mapping[str, str]) -> dict[str, l
                 written = system.write(client, key, memories[key])
                 lines.write(json.dumps({"key": key, "id": written and written.id}) + "\n")
             wait_until_idle(client.process.pid)
+    (home / _FILLED).touch()
 
     # A refused repeat is credited to the copy that was kept.
     id_of_text: dict[str, str] = {}
@@ -37,6 +41,10 @@ def fill(system: System, home: Path, memories: Mapping[str, str]) -> dict[str, l
             id_of_text[memories[row["key"]]] = kept
             keys.setdefault(kept, []).append(row["key"])
     return keys
+
+
+def is_filled(home: Path) -> bool:
+    return (home / _FILLED).exists()
 
 
 def ask(system: System, home: Path, dataset: Dataset, mode: str, keys_of: Callable[[str], list[str]]) -> list[Answer]:
@@ -54,6 +62,10 @@ def save_answers(folders: Folders, system: System, dataset: Dataset) -> None:
     home = folders.store(system.name, dataset.name)
     for mode in system.modes:
         if saved_answers(folders, system, dataset, mode) is None:
+            if not is_filled(home):
+                # A run that was stopped may have lost the id of its last write.
+                shutil.rmtree(home)
+                home.mkdir()
             answers = ask(system, home, dataset, mode, fill(system, home, dataset.memories()).__getitem__)
             path = _answers_path(folders, system, dataset, mode)
             path.parent.mkdir(parents=True, exist_ok=True)

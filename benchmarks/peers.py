@@ -4,7 +4,7 @@ import argparse
 import itertools
 import sys
 
-from benchmarks.answers import fill, save_answers
+from benchmarks.answers import fill, is_filled, save_answers
 from benchmarks.datasets import datasets, filler, short_texts
 from benchmarks.folders import Folders
 from benchmarks.systems.peers import Peer, all_peers
@@ -33,7 +33,6 @@ def run(folders: Folders, options: argparse.Namespace) -> None:
             texts = itertools.islice(filler(short_texts(folders.data)), TIMED_SIZE)
             home = folders.store(peer.name, str(TIMED_SIZE))
             fill(peer, home, {f"m{number}": text for number, text in enumerate(texts)})
-            (home / "filled").touch()
         if "quality" in steps:
             for dataset in datasets(folders.data):
                 if not options.store or dataset.name in options.store:
@@ -43,6 +42,4 @@ def run(folders: Folders, options: argparse.Namespace) -> None:
 
 def timed_peers(folders: Folders) -> list[Peer]:
     """The peers whose store for timing is full."""
-    return [
-        peer for peer in all_peers(folders.cache) if (folders.store(peer.name, str(TIMED_SIZE)) / "filled").exists()
-    ]
+    return [peer for peer in all_peers(folders.cache) if is_filled(folders.store(peer.name, str(TIMED_SIZE)))]

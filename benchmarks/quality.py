@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks import chart
@@ -10,8 +11,9 @@ from benchmarks.datasets import SETS, Dataset, datasets
 from benchmarks.folders import Folders
 from benchmarks.report import Table, verdict
 from benchmarks.stores import imported_store
+from benchmarks.systems.base import System
 from benchmarks.systems.peers import all_peers
-from benchmarks.systems.product import ALVEARY, new_store
+from benchmarks.systems.product import ALVEARY, UNGATED, new_store
 
 TARGETS = {"chat": 0.83, "facts": 0.84, "long": 0.68}
 TUNED_ON = {"chat": ("26", "41", "43"), "facts": ("26", "41", "43"), "long": ("01", "03", "05", "07", "09")}
@@ -22,14 +24,15 @@ QUICK_FLOORS = {"chat-49": 0.63, "facts-49": 0.74, "long-15": 0.45}
 Answers = Mapping[Dataset, Sequence[Answer]]
 
 
-def after_import(folders: Folders, dataset: Dataset, mode: str = "default") -> list[Answer]:
-    return ask(ALVEARY, imported_store(folders, dataset), dataset, mode, lambda key: [key])
+def answered(home: Path, dataset: Dataset, system: System = ALVEARY) -> list[Answer]:
+    return ask(system, home, dataset, "default", lambda key: [key])
 
 
 def after_remember(dataset: Dataset) -> list[Answer]:
     """As the peers are loaded: one call a memory, with no dates."""
     with new_store() as home:
-        return ask(ALVEARY, home, dataset, "default", fill(ALVEARY, home, dataset.memories()).__getitem__)
+        fill(ALVEARY, home, dataset.memories())
+        return answered(home, dataset)
 
 
 def recall(answers: Answers, among: Iterable[Dataset]) -> float:
@@ -66,8 +69,8 @@ def peer_answers(folders: Folders, members: Sequence[Dataset]) -> Iterable[tuple
             mode: {each: saved for each in members if (saved := saved_answers(folders, peer, each, mode))}
             for mode in peer.modes
         }
-        if answered := [(recall(answers, answers), mode) for mode, answers in modes.items() if answers]:
-            _, best = max(answered)
+        if scored := [(recall(answers, answers), mode) for mode, answers in modes.items() if answers]:
+            _, best = max(scored)
             yield peer.name, best, modes[best]
 
 
@@ -108,7 +111,7 @@ def quick_check(folders: Folders) -> None:
     for name, floor in QUICK_FLOORS.items():
         with new_store() as home:
             ALVEARY.command(home, "import", stores[name].path)
-            figure = fmean(answer.recall for answer in ask(ALVEARY, home, stores[name], "default", lambda key: [key]))
+            figure = fmean(answer.recall for answer in answered(home, stores[name]))
         table.add(name, f"{figure:.3f}", f"{floor:.2f}", verdict(figure >= floor))
         passed &= figure >= floor
     table.publish(write=False)
@@ -127,8 +130,8 @@ def run(folders: Folders, options: argparse.Namespace) -> None:
         quick_check(folders)
         return
     stores, write = datasets(folders.data, options.set or SETS), options.write and not options.set
-    imported = {dataset: after_import(folders, dataset) for dataset in stores}
-    ungated = {dataset: after_import(folders, dataset, "ungated") for dataset in stores}
+    imported = {dataset: answered(imported_store(folders, dataset), dataset) for dataset in stores}
+    ungated = {dataset: answered(imported_store(folders, dataset), dataset, UNGATED) for dataset in stores}
     own_table(stores, imported, ungated).publish(write=write)
     print(f"\nThe largest reply has {max(reply_bytes(imported, stores)):,} bytes.")
     if not options.no_peers:

@@ -19,14 +19,17 @@ PROGRAM = Path(sys.executable).with_name("alveary")
 class Alveary(System):
     name = "Alveary"
 
+    def __init__(self, *program: str | Path) -> None:
+        self._program = program
+
     def start(self, home: Path, *options: str | Path, agent: str = "bench") -> Client:
-        return Client([PROGRAM, "mcp", "--agent", agent, *options], self.environment(home), home)
+        return Client([*self._program, "mcp", "--agent", agent, *options], self.environment(home), home)
 
     def write(self, client: Client, key: str, value: str) -> Written:
         return Written(key, client.call("remember", key=key, value=value))
 
     def search(self, client: Client, query: str, mode: str = "default") -> Found:
-        reply = client.call("search_memories", query=query, **({"min_score": 0} if mode == "ungated" else {}))
+        reply = client.call("search_memories", query=query)
         return Found([item["key"] for item in reply.data["items"]], reply)
 
     def command(self, home: Path, *arguments: str | Path, stdin: str = "") -> str:
@@ -45,7 +48,8 @@ class Alveary(System):
         return inherited | {"HOME": str(home), "HF_HUB_CACHE": HF_HUB_CACHE, "ALVEARY_HOME": str(store_folder(home))}
 
 
-ALVEARY = Alveary()
+ALVEARY = Alveary(PROGRAM)
+UNGATED = Alveary(sys.executable, Path(__file__).with_name("ungated.py"))
 
 
 def store_folder(home: Path) -> Path:
