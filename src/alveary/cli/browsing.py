@@ -42,7 +42,14 @@ def search(
     """
     app, caller = take_seat()
     found = services.search.search(
-        app, caller, " ".join(words), limit=limit, tags=tags, vaults=vaults, since=since, confirmed_only=confirmed
+        app,
+        caller,
+        " ".join(words),
+        limit=limit,
+        tags=tags,
+        vaults=vaults,
+        since=since,
+        state="confirmed" if confirmed else None,
     )
     if as_json:
         items = [memory_json(hit.memory, hit.text) | {"score": round(hit.score, 3)} for hit in found.hits]

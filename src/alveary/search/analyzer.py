@@ -16,14 +16,19 @@ import Stemmer
 
 from alveary.store.retrieval import TERM_BITS
 
-STOP_WORDS = frozenset(
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_STOP_WORDS = word_set(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
     does doing for from had has have having he her here hers herself him himself his how i if in into is it its itself
     just me might more most must my myself no nor not of on once only or other our ours out over own same shall she
     should so some such than that the their theirs them then there these they this those through to too up us very
     was we were what when where which while who whom whose why will with would you your yours yourself
     der das und ist ein eine einen dem wie wo wer welche nicht mit von zu im auf wir ich
-    и в во не на что как с со по для это где из к у о мы я""".split()  # noqa: SIM905
+    и в во не на что как с со по для это где из к у о мы я"""
 )
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -33,11 +38,14 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _PLAIN = {0x2019: "'", 0x2010: "-", 0xDF: "ss", 0x111: "d", 0x110: "D", 0xF8: "o", 0xD8: "O", 0x142: "l", 0x141: "L"}
 _CONTRACTION = re.compile(r"(?i)(?:^\w+n't|'(?:s|m|d|re|ve|ll))$")
-_SEGMENT = re.compile(r"[^/\\:@]+")
+_COMPOUNDS = [re.compile(pattern) for pattern in (".+", r"[^/\\:@]+", r"[^/\\:@.]+", r"[^\W_]+")]
+"""A token whole, then cut ever finer: `src/get_user.py` gives `get_user.py` and `get_user` too."""
 _PART = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _VERSION = re.compile(r"^v(?=\d+\.)")
-_EXACT = re.compile(r"[^\W\d]\d|\d[^\W\d]\w{2}|[_/\\+#@]|[a-z][A-Z]|\w[.:]\w|-\d|\d{4}|^[A-Z]{5}|-\w+-")
+_EXACT = re.compile(
+    r"[^\W\d]\d|\d[^\W\d]\w{2}|[_/\\+#@]|[a-z][A-Z]|\w[.:]\w|-\d|^(?!(?:19|20)\d\d$)\d{4}|^[A-Z]{5}|-\w+-"
+)
 _LONGEST = 200
 
 _IRREGULAR = {
@@ -113,7 +121,7 @@ def _forms(token: str) -> Iterator[str]:
     if parts == [token]:
         yield from _word(token)
     elif parts:
-        for compound in (token, *_SEGMENT.findall(token), *_PART.findall(token)):
+        for compound in (found for pattern in _COMPOUNDS for found in pattern.findall(token)):
             if compound not in parts:
                 whole = _VERSION.sub("", compound.lower().replace("\\", "/"))
                 yield stem(whole) if whole.isalpha() else whole
@@ -125,5 +133,5 @@ def _forms(token: str) -> Iterator[str]:
 def _word(word: str) -> Iterator[str]:
     lower = word.lower()
     # IT, US and WHO are names.
-    if lower not in STOP_WORDS or (word.isupper() and len(word) > 1):
+    if lower not in _STOP_WORDS or (word.isupper() and len(word) > 1):
         yield stem(lower)

@@ -26,9 +26,9 @@ def model_input(passage: Passage | Queued) -> str:
 class Backlog:
     """The queue is in the database, so any process can finish what another began. Its thread ends when it is empty."""
 
-    def __init__(self, store: Store, current_model: Callable[[], Model]) -> None:
+    def __init__(self, store: Store, loaded_model: Callable[[], Model]) -> None:
         self._store = store
-        self._current_model = current_model
+        self._loaded_model = loaded_model
         self._lock = threading.Lock()
         self._running = False
         self._wanted = False
@@ -64,10 +64,9 @@ class Backlog:
                 _log.warning("Embedding is put off until the next search: %s", error)
 
     def _step(self) -> bool:
-        model = self._current_model()
-        embedder = model.get(download=True)
-        # The first use of a model from ALVEARY_MODEL may switch the store, or find that another process has.
-        if embedder is None or self._closed or self._current_model() is not model:
+        model = self._loaded_model()
+        embedder = model.embedder
+        if embedder is None or self._closed:
             return False
         with self._store.read() as tx:
             queued = passages.queued(tx, model.tag, _BATCH)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import numkong
 import numpy as np
 
 from alveary.store.retrieval import Array
@@ -15,7 +16,6 @@ MAX_TOKENS = 256
 _ENGLISH_VOCABULARY = 60_000
 """Multilingual models have 100,000 tokens and more."""
 _FOREIGN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufdff\ufe70-\uffef]+")
-_LATIN_WORD = re.compile("[A-Za-z]{2}")
 _UNRELATED = (
     "The invoice was paid on Friday by bank transfer.",
     "How do whales sleep?",
@@ -56,10 +56,10 @@ class Embedder:
         """The cosine that this model gives to unrelated texts, above that of the default model."""
 
     def read(self, text: str) -> Reading | None:
-        """None if the text has nothing that the model can read: to an English model, all Chinese looks alike."""
+        """None if the model cannot read most of the text: to an English model, all Chinese looks alike."""
         if self.english_only and not text.isascii():
             legible = _FOREIGN.sub(" ", text)
-            if len(legible) < len(text) and not _LATIN_WORD.search(legible):
+            if 3 * sum(map(str.isalpha, legible)) < sum(map(str.isalpha, text)):
                 return None
             text = legible
         return self._run(text) if any(map(str.isalnum, text)) else None
@@ -78,7 +78,16 @@ class Embedder:
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to have a token of its own."""
-        return len(self.tokenizer.encode(word, add_special_tokens=False)) == 1
+        return len(self._pieces(word)) == 1
+
+    def span(self, reading: Reading, word: str) -> slice | None:
+        """Where the word first stands among the tokens of a reading."""
+        pieces, ids = self._pieces(word), reading.ids
+        starts = (at for at, token in enumerate(ids) if pieces and token == pieces[0])
+        return next((slice(at, at + len(pieces)) for at in starts if ids[at : at + len(pieces)] == pieces), None)
+
+    def _pieces(self, word: str) -> list[int]:
+        return self.tokenizer.encode(word, add_special_tokens=False).ids
 
     def _run(self, text: str) -> Reading:
         ids = self.tokenizer.encode(text).ids
@@ -101,9 +110,12 @@ def quantized(vectors: Array) -> Array:
 
 def cosines(these: Array, those: Array) -> Array:
     """Between the rows of two matrices from `quantized`."""
-    import numkong
+    return np.asarray(numkong.cdist(these, those, "dot", out_dtype="float32")) / _scale(these) ** 2
 
-    return np.asarray(numkong.cdist(these, those, "dot")) / _scale(these) ** 2
+
+def paired_cosines(these: Array, those: Array) -> Array:
+    """Between each row and the same row of the other matrix."""
+    return np.asarray(numkong.dot(these, those)) / _scale(these) ** 2
 
 
 def _scale(vectors: Array) -> float:

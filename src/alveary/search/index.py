@@ -3,7 +3,7 @@
 import atexit
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from alveary.caller import HUMAN, Caller
 from alveary.errors import StoreError
@@ -30,18 +30,16 @@ class Index:
         self.store = store
         self._asked_for = full_name(settings.model) if settings.model else None
         self._model: Model | None = None
-        self._choosing = threading.RLock()
+        self._choosing = threading.Lock()
         self._warming = threading.Lock()
         self._closed = False
-        self.backlog = Backlog(store, self.model)
+        self._backlog = Backlog(store, lambda: self.loaded_model(download=True))
         atexit.register(self.close)
 
-    def model(self) -> Model:
-        """The store's model. One from ALVEARY_MODEL becomes the store's once it has loaded, so a typo does no harm."""
+    def model(self, tx: Tx | None = None) -> Model:
+        """The one that ALVEARY_MODEL asks for until it has become the store's, and otherwise the store's."""
+        name = self._asked_for or self._stored_name(tx)
         with self._choosing:
-            if self._asked_for and self._model and self._model.embedder:
-                self._switch_store(self._asked_for)
-            name = self._asked_for or self._stored_name()
             if self._model is None or self._model.name != name:
                 if self._model:
                     self._model.close()
@@ -51,11 +49,20 @@ class Index:
             return self._model
 
     def loaded_model(self, *, download: bool = False) -> Model:
-        """The model, with its `embedder` if that is on disk or, with `download`, can be fetched."""
+        """The model, with its `embedder` if that is on disk or, with `download`, can be fetched.
+
+        One from ALVEARY_MODEL becomes the store's only now that it has loaded, so a typo does no harm.
+        """
         model = self.model()
-        if model.embedder is None and model.get(download=download):
-            return self.model()
+        if model.get(download=download) and self._asked_for:
+            self._switch_store(model.name)
         return model
+
+    def resume(self) -> None:
+        """For a search that met passages without a vector: have them embedded in the background."""
+        with suppress(StoreError):
+            self.loaded_model()
+        self._backlog.wake()
 
     def analyze(self, text: Text) -> Prepared:
         """Without the model, so it may run inside a transaction."""
@@ -95,8 +102,8 @@ class Index:
             with self.store.read() as tx:
                 queued = passages.queued_short(tx, _CATCH_UP)
             if queued and (model := self.loaded_model()).embedder:
-                self.backlog.embed(model, model.embedder, queued)
-        self.backlog.wake()
+                self._backlog.embed(model, model.embedder, queued)
+        self._backlog.wake()
 
     def drain(self, progress: Callable[[int, int], None] | None = None) -> str | None:
         """Fetch the model and embed all that is queued, reporting (done, total). Returns why not, if it cannot."""
@@ -110,7 +117,7 @@ class Index:
                 queued = passages.queued(tx, model.tag, _DRAIN_BATCH)
             if not queued:
                 return None
-            self.backlog.embed(model, model.embedder, queued)
+            self._backlog.embed(model, model.embedder, queued)
             done += len(queued)
             if progress:
                 progress(done, max(done, total))
@@ -122,7 +129,7 @@ class Index:
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed = True
-        self.backlog.close()
+        self._backlog.close()
         with self._warming:
             if self._model:
                 self._model.close()
@@ -135,19 +142,19 @@ class Index:
             model = self.model()
             model.start()
             with self.store.read() as tx, self.store.dialect.retrieval.view(tx, Caller(account_id, HUMAN), model.tag):
-                self.backlog.wake()
+                self._backlog.wake()
 
-    def _stored_name(self) -> str:
-        with self.store.read() as tx:
-            return passages.model_name(tx) or DEFAULT_MODEL
+    def _stored_name(self, tx: Tx | None = None) -> str:
+        with nullcontext(tx) if tx else self.store.read() as reading:
+            return passages.model_name(reading) or DEFAULT_MODEL
 
     def _switch_store(self, name: str) -> None:
         """Only once: after that this process follows the store, so two settings cannot undo each other for ever."""
         if self._stored_name() != name:
             with self.store.write(None) as tx:
                 passages.set_model_name(tx, name)
-            self.backlog.wake()
         self._asked_for = None
+        self._backlog.wake()
 
 
 def _with_vectors_of(old: list[Passage], new: list[Passage]) -> list[Passage]:

@@ -12,8 +12,8 @@ from alveary.text import one_line
 
 _FORGED_MARK = re.compile(r"\[(?=\W*(?:unconfirmed|confirmed|excerpt|project))", re.IGNORECASE)
 _WORD_OR_SIGN = re.compile(r"\w+|[.,](?=\w)|[^\w\s.,!;]")
-_ARTICLES = {"a", "an", "the"}
-_SENTENCE_WORDS = 4
+_ARTICLES = {"a", "an", "the", "The"}
+_SENTENCE_BYTES = 16
 """A shorter value, such as `8080`, means nothing without its key, so it is no repeat of another."""
 
 
@@ -56,20 +56,21 @@ def entry(hit: Hit, here: str | None) -> str:
     return f"- **{name}**: {_inert(hit.text)}" + "".join(f" [{one_line(mark)}]" for mark in marks)
 
 
+def gist(hit: Hit) -> str:
+    """Equal for texts that differ only in case, spacing, articles and stops."""
+    words = [word for word in _WORD_OR_SIGN.findall(hit.text) if word not in _ARTICLES]
+    return hit.memory.digest if hit.memory.is_blob else " ".join(words).casefold()
+
+
 def without_repeats(hits: Iterable[Hit]) -> list[Hit]:
-    """A repeat differs only in case, spacing, articles and stops. A confirmed one takes the place of a note."""
+    """The first of each gist in each project, but a confirmed memory takes the place of a note."""
     kept: dict[object, Hit] = {}
     for hit in hits:
-        words = tuple(word for word in _WORD_OR_SIGN.findall(hit.text) if word == "A" or word.lower() not in _ARTICLES)
-        is_sentence = len(words) >= _SENTENCE_WORDS or len(hit.text.encode()) > 2 * len(hit.text) > 12
-        gist = (
-            (hit.memory.project, " ".join(words).casefold())
-            if is_sentence and not hit.memory.is_blob
-            else hit.memory.pk
-        )
-        first = kept.setdefault(gist, hit)
+        said = gist(hit)
+        identity = (hit.memory.project, said) if len(said.encode()) >= _SENTENCE_BYTES else hit.memory.pk
+        first = kept.setdefault(identity, hit)
         if hit.memory.state == "confirmed" and first.memory.state != "confirmed":
-            kept[gist] = hit._replace(score=first.score)
+            kept[identity] = hit._replace(score=first.score)
     return list(kept.values())
 
 

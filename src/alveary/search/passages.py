@@ -10,11 +10,12 @@ from typing import NamedTuple
 from alveary.search import analyzer, traits
 from alveary.store.passages import QUEUED_LONG, QUEUED_SHORT, Passage
 
-PASSAGE_CHARS = 700
-SHORT_PASSAGES = 8
+PASSAGE_CHARS = 450
+"""About the length that sentence models are trained on. A fact in a longer piece drowns in the rest."""
+SHORT_PASSAGES = 12
 """A value of no more passages is embedded in its own write."""
 
-_UNSPACED_CHARS = 300
+_UNSPACED_CHARS = 200
 """Such a character is a token or two, where an English token has four characters."""
 _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", "; ", ", ", "，", " ")
 _KEY_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
@@ -32,7 +33,10 @@ def analyze(text: Text) -> list[Passage]:
     pieces = list(split(text.value)) or [""]
     queue = QUEUED_SHORT if len(pieces) <= SHORT_PASSAGES else QUEUED_LONG
     first = _passage(pieces[0], _label(text), f"{text.key or ''} {text.title or ''}", queue)
-    return [first, *(_passage(piece, "", "", queue) for piece in pieces[1:])]
+    if len(pieces) == 1:
+        return [first]
+    parts = [first, *(_passage(piece, "", "", queue) for piece in pieces[1:])]
+    return [part._replace(traits=part.traits | traits.PART) for part in parts]
 
 
 def tagged(parts: list[Passage], tags: list[str]) -> list[Passage]:
@@ -40,7 +44,7 @@ def tagged(parts: list[Passage], tags: list[str]) -> list[Passage]:
     if not tags:
         return parts
     marks = _packed(Counter(map(analyzer.tag_term, tags)))
-    words = _unpacked(parts[0].terms) + Counter(_terms(analyzer.tokens(" ".join(tags))))
+    words = counts_of(parts[0].terms) + Counter(_terms(analyzer.tokens(" ".join(tags))))
     return [part._replace(terms=part.terms + marks) for part in (parts[0]._replace(terms=_packed(words)), *parts[1:])]
 
 
@@ -49,7 +53,8 @@ def split(value: str) -> Iterator[str]:
     start = 0
     while start < len(value):
         most = _UNSPACED_CHARS if _DENSE.search(value, start, start + _UNSPACED_CHARS) else PASSAGE_CHARS
-        end = start + most
+        # A little over is better than a scrap at the end.
+        end = len(value) if len(value) - start <= most * 1.2 else start + most
         if end < len(value):
             found = ((value.rfind(mark, start + most // 2, end), mark) for mark in _BREAKS)
             end = next((at + len(mark) for at, mark in found if at >= 0), end)
@@ -62,7 +67,7 @@ def _passage(piece: str, label: str, names: str, queue: int) -> Passage:
     tokens = analyzer.tokens(piece)
     counts = Counter(_terms(tokens + analyzer.tokens(names)))
     counts.update(traits.marks(tokens))
-    size = sum(len(token) // 2 + 1 if analyzer.is_unspaced(token) else 1 for token in tokens)
+    size = len(tokens) + (0 if piece.isascii() else sum(len(run) // 2 for run in filter(analyzer.is_unspaced, tokens)))
     return Passage(label, piece, _packed(counts), size, traits.of(piece), queue)
 
 
@@ -76,8 +81,11 @@ def _terms(tokens: list[str]) -> Iterable[int]:
 
 
 def _packed(counts: Counter[int]) -> bytes:
-    return struct.pack(f"<{len(counts)}q", *(term << 8 | min(count, 255) for term, count in counts.items()))
+    return struct.pack(
+        f"<{len(counts)}q", *[term << 8 | (count if count < 256 else 255) for term, count in counts.items()]
+    )
 
 
-def _unpacked(terms: bytes) -> Counter[int]:
+def counts_of(terms: bytes) -> Counter[int]:
+    """The reverse of what `Passage.terms` holds."""
     return Counter({entry >> 8: entry & 255 for (entry,) in struct.iter_unpack("<q", terms)})

@@ -1,45 +1,122 @@
-"""A query, understood: its terms and their rarity, its vector, and the times that it names."""
+"""A query, understood: its terms and how much each counts, its vectors, and the times that it names."""
 
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
+import numpy as np
+
 from alveary import clock
-from alveary.search import analyzer, dates
-from alveary.store.retrieval import Period, Statistics, View
+from alveary.search import analyzer, dates, spelling, traits
+from alveary.search.embedder import Embedder, quantized
+from alveary.store.retrieval import Array, Period, Statistics, View
 
-MOST_TERMS = 40
+MOST_TERMS = 32
+_PART_SHARE = 0.4
+_DATE_SHARE = 0.4
+_MOST_CORRECTIONS = 2
+_PAST = frozenset({"did", "was", "were", "had", "ever", "originally", "previously", "before", "formerly", "earlier"})
 
 
-@dataclass
+@dataclass(slots=True)
 class Term:
     id: int
     token: str
-    share: float = 1.0
-    """Less than 1 for a part of a token, and for a guess at a misspelt one."""
-    exact: bool = False
+    whole: bool
+    """Whether it stands for all of its token, and not for a part."""
+    dates: bool = False
+    """Whether it only helps to name a time."""
     frequency: int = 0
-    rarity: float = 0.0
+    weight: float = 0.0
+    peculiar: bool = False
+    """Whether it is a word that the model has never met, so that only its letters can find it."""
+
+    @property
+    def exact(self) -> bool:
+        return self.whole and not self.dates and analyzer.is_exact(self.token)
 
 
 @dataclass
 class Query:
     terms: list[Term]
     periods: list[Period]
+    wants: int
+    """The traits that an answer is likely to have."""
+    about_the_past: bool
+    """What happened stays true, whatever was written later."""
     statistics: Statistics
+    vectors: Array | None = None
+    """The whole query's, then each term's as the model read it in this query. Zeros for a term that has none."""
+    noise: float = 0.0
 
 
-def understand(text: str, view: View) -> Query:
-    days, _ = dates.named_days(text, datetime.now(UTC).astimezone().date())
-    terms: dict[int, Term] = {}
-    for token in analyzer.tokens(text):
+def understand(text: str, view: View, embedder: Embedder | None) -> Query:
+    query = _counted(text, view)
+    doubtful = [each.token for each in query.terms if _may_be_misspelt(each, embedder)][:_MOST_CORRECTIONS]
+    corrected = text
+    for word in doubtful:
+        corrected = corrected.replace(word, spelling.correction(word, view) or word)
+    if corrected != text:
+        query = _counted(corrected, view)
+    if embedder:
+        _read(query, corrected, embedder, asked=text)
+    return query
+
+
+def rarity(frequency: int, statistics: Statistics) -> float:
+    """BM25's inverse document frequency. In a store of a few passages, no word has yet shown itself to be common."""
+    return math.log(1 + (max(statistics.passages - frequency, 50 - frequency, 0) + 0.5) / (frequency + 0.5))
+
+
+def _counted(text: str, view: View) -> Query:
+    """With each term weighed by its rarity among what the caller may see."""
+    days, rest = dates.named_days(text, datetime.now(UTC).astimezone().date())
+    tokens = analyzer.tokens(text)
+    undated = set(analyzer.tokens(rest) if days else tokens)
+    by_id: dict[int, Term] = {}
+    for token in dict.fromkeys(tokens):
         for place, term in enumerate(analyzer.terms(token)):
-            terms.setdefault(term, Term(term, token, 0.5 if place else 1.0, not place and analyzer.is_exact(token)))
-    statistics = view.statistics(list(terms))
-    for each, frequency in zip(terms.values(), statistics.frequencies, strict=True):
-        each.frequency = frequency
-        each.rarity = math.log(1 + (statistics.passages - frequency + 0.5) / (frequency + 0.5))
-    return Query(list(terms.values()), [_period(each) for each in days], statistics)
+            whole = place < max(1, len(token) - 1) if analyzer.is_unspaced(token) else place == 0
+            if term not in by_id or (whole and not by_id[term].whole):
+                by_id[term] = Term(term, token, whole, token not in undated)
+    statistics = view.statistics(list(by_id))
+    for each, frequency in zip(by_id.values(), statistics.frequencies, strict=True):
+        share = (1 if each.whole else _PART_SHARE) * (_DATE_SHARE if each.dates else 1)
+        each.frequency, each.weight = frequency, share * rarity(frequency, statistics)
+    terms = list(by_id.values())
+    if len(terms) > MOST_TERMS:
+        terms = sorted(terms, key=lambda each: (not each.frequency, -each.weight))[:MOST_TERMS]
+    past = bool(days) or not _PAST.isdisjoint(map(str.lower, tokens))
+    return Query(terms, [_period(each) for each in days], traits.asked_for(text), past, statistics)
+
+
+def _may_be_misspelt(term: Term, embedder: Embedder | None) -> bool:
+    """A name, or a word that the model has never met. `cooking` is no slip for `booking`."""
+    word = term.token
+    if term.frequency or not term.whole or term.dates or not word.isalpha() or analyzer.is_unspaced(word):
+        return False
+    if embedder is None or not embedder.knows(word):
+        return (4 if word[0].isupper() else 5) <= len(word) <= 24
+    return word[0].isupper() and len(word) >= 7
+
+
+def _read(query: Query, text: str, embedder: Embedder, asked: str) -> None:
+    reading = embedder.read(text)
+    if reading is None:
+        return
+    spans = [embedder.span(reading, each.token) for each in query.terms]
+    # The longer a token's state, the more the model's own pooling listens to it.
+    lengths = np.sqrt(np.einsum("ij,ij->i", reading.states, reading.states)).tolist()
+    typical = sum(lengths) / len(lengths)
+    vectors = np.zeros((len(spans) + 1, embedder.width), np.float32)
+    vectors[0] = reading.states.sum(axis=0)
+    for vector, each, span in zip(vectors[1:], query.terms, spans, strict=True):
+        if span:
+            each.peculiar = each.whole and span.stop - span.start > 1 and len(each.token) > 4 and each.token in asked
+            each.weight *= sum(lengths[span]) / len(lengths[span]) / typical
+            if each.whole and not each.exact:
+                vector[:] = reading.states[span].sum(axis=0)
+    query.vectors, query.noise = quantized(vectors), embedder.noise
 
 
 def _period(days: dates.Days) -> Period:

@@ -1,4 +1,4 @@
-"""What a search is asked for."""
+"""What a search is asked for, and what the ranker answers."""
 
 from typing import NamedTuple
 
@@ -20,3 +20,8 @@ class Request(NamedTuple):
     weights: Weights | None = None
     strict: bool = False
     """Only what clearly bears on the text, for context that nobody asked for."""
+
+
+class Ranked(NamedTuple):
+    passage_id: int
+    score: float

@@ -1,24 +1,61 @@
-"""What kind of statement a passage is, apart from its topic."""
+"""What kind of statement a passage is, apart from its topic, and what kind a query calls for."""
 
 import re
 
 from alveary.search import analyzer
 
-ASKS = 1
-"""It ends in a question."""
-FIRST_PERSON = 2
-DATED = 4
-"""It says when something happened."""
+OF_SELF = 2
+"""It speaks more of its writer than of its reader."""
+OF_READER = 4
+TIME = 8
+NAME = 16
+NUMBER = 32
+RULE = 64
+"""A standing instruction or a preference."""
+PART = 128
+"""It is one of several passages of its memory."""
+REVISES = 256
+"""It says that something has changed."""
 
-_PATTERNS = {
-    ASKS: re.compile(r"[?？]\W*$"),
-    FIRST_PERSON: re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b"),
-    DATED: re.compile(r"(?i)\b(?:yesterday|tomorrow|ago|recently|(?:last|next) \w+|(?:19|20)\d\d)\b"),
+_TIME_WORDS = analyzer.word_set(
+    """yesterday tomorrow tonight ago recently lately weekend week month year january february march april june july
+    august september october november december monday tuesday wednesday thursday friday saturday sunday"""
+)
+_CHANGE_WORDS = analyzer.word_set(
+    """now new longer anymore instead gone moved switched replaced changed migrated upgraded downgraded renamed raised
+    lowered increased reduced resized bumped dropped stopped removed retired deprecated updated postponed rescheduled"""
+)
+_SELF = frozenset({"i", "my", "me", "we", "our"})
+_READER = frozenset({"you", "your"})
+_WORD = re.compile("[a-z]+")
+_STATED = {
+    TIME: re.compile(r"(?:19|20)\d\d\b"),
+    NAME: re.compile(" (?<=[a-z] )[A-Z][a-z]"),
+    NUMBER: re.compile(r" (?<=[a-z] )\W?\d"),
+    RULE: re.compile(r"^(?:[\w ]{1,20}: )?(?:Always|Never|Do not|Don't|Prefer)\b| prefer"),
+}
+_ASKED = {
+    TIME: re.compile(r"\b(?:when|how long|(?:what|which|many) (?:year|month|week|day|date|time)s?)\b"),
+    NAME: re.compile(r"\b(?:where|who|which|names?)\b"),
+    NUMBER: re.compile(r"\bhow (?:many|much|long|often|old)\b"),
+    RULE: re.compile(r"\b(?:should|suggest|recommend|advice|how (?:do|can) (?:i|we)|how to|can i|help me)\b"),
+    OF_READER: re.compile(r"\b(?:did you|you (?:\w{3,}ed|said|told|gave|wrote))\b"),
 }
 
 
 def of(text: str) -> int:
-    return sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(text))
+    words = _WORD.findall(text.lower())
+    leaning = sum(map(_SELF.__contains__, words)) - sum(map(_READER.__contains__, words))
+    found = OF_SELF if leaning > 0 else OF_READER if leaning < 0 else 0
+    found |= 0 if _TIME_WORDS.isdisjoint(words) else TIME
+    found |= 0 if _CHANGE_WORDS.isdisjoint(words) else REVISES
+    return found | sum(trait for trait, pattern in _STATED.items() if pattern.search(text))
+
+
+def asked_for(query: str) -> int:
+    """`When` calls for a time, `who` for a name, `should` for a rule, and `you said` for a reply."""
+    lower = query.lower()
+    return sum(trait for trait, pattern in _ASKED.items() if pattern.search(lower))
 
 
 def marks(tokens: list[str]) -> list[int]:

@@ -1,7 +1,7 @@
 """Finding memories by what they say."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from alveary import limits
 from alveary.caller import Caller
@@ -10,23 +10,22 @@ from alveary.search import analyzer
 from alveary.search.index import Prepared
 from alveary.search.models import Model
 from alveary.search.packer import Hit
-from alveary.search.request import Request, Weights
+from alveary.search.request import Ranked, Request, Weights
 from alveary.services import access, addressing, validation
 from alveary.services.app import App
 from alveary.store import passages
 from alveary.store.database import Tx
+from alveary.store.passages import Passage
+from alveary.store.records import State
 from alveary.store.retrieval import Filters
 from alveary.text import check_text, plural
-
-if TYPE_CHECKING:
-    from alveary.search.ranker import Ranked
 
 __all__ = ["Found", "Hit", "Weights", "related", "search", "similar"]
 
 Progress = Callable[[int, int, str], None]
 
 _SIMILAR_COUNT = 3
-_SIMILAR_SCORE = 0.55
+_SIMILAR_SCORE = 0.5
 _RELATED_SCORE = 0.25
 
 
@@ -48,20 +47,20 @@ def search(
     until: int | None = None,
     author: str | None = None,
     project: str | None = None,
-    confirmed_only: bool = False,
+    state: State | None = None,
     min_score: float = 0.0,
     weights: Weights | None = None,
     strict: bool = False,
     progress: Progress | None = None,
 ) -> Found:
     """The best first. `strict` is for what arrives unasked: only clear matches, of this project or of none."""
-    from alveary.search import ranker
+    from alveary.search import precedence, ranker
 
     _check(query, since, until, min_score, weights)
     report = progress or (lambda done, total, stage: None)
-    model = app.index.model()
-    model.start()
     with app.store.read() as tx:
+        model = app.index.model(tx)
+        model.start()
         filters = Filters(
             terms=[analyzer.tag_term(tag) for tag in validation.clean_tags(tags)],
             vaults=[access.find_vault(tx, caller, name).name for name in vaults],
@@ -69,49 +68,53 @@ def search(
             until=until,
             author=author,
             projects=[project] if project else [caller.project, None] if strict else [],
-            confirmed_only=confirmed_only,
+            state=state,
         )
         report(1, 3, "vector search")
         with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
             ranked, waiting = ranker.rank(view, Request(query, limit, filters, weights, strict), model.get())
         report(2, 3, "hydrate")
-        hits = _hits(tx, caller, [each for each in ranked if each.score >= min_score])
+        hits = _hits(tx, caller, ranked)
     report(3, 3, "rank")
+    hits = [hit for hit in precedence.among_equals(hits, caller.project)[:limit] if hit.score >= min_score]
     if waiting:
-        app.index.backlog.wake()
+        app.index.resume()
     return Found(hits, _notice(model, waiting))
 
 
 def similar(app: App, caller: Caller, prepared: Prepared, *, exclude_pk: int | None) -> list[Hit]:
     """The few memories that a new text may repeat or contradict."""
     with app.store.read() as tx:
-        return _near(app, tx, caller, prepared, exclude_pk, _SIMILAR_COUNT, _SIMILAR_SCORE)
+        return _near(app, tx, caller, prepared[0], exclude_pk, _SIMILAR_COUNT, _SIMILAR_SCORE)
 
 
 def related(app: App, caller: Caller, name: str, limit: int) -> Found:
-    """The memories nearest to a stored one."""
-    model = app.index.loaded_model()
+    """The memories nearest to a stored one, or to its start if it is long."""
     with app.store.read() as tx:
         found = addressing.matches(tx, caller, name)
         if not found:
             raise addressing.NoSuchMemory(name)
-        parts = list(passages.of_memory(tx, found[0], limit=1).values())
-        return Found(_near(app, tx, caller, parts, found[0].pk, limit, _RELATED_SCORE), _notice(model, 0))
+        (first,) = passages.of_memory(tx, found[0], limit=1).values()
+        hits = _near(app, tx, caller, first, found[0].pk, limit, _RELATED_SCORE)
+        if first.model == app.index.model(tx).tag:
+            return Found(hits)
+    return Found(hits, "Compared on keywords only, since this memory has not been embedded yet.")
 
 
 def _near(
-    app: App, tx: Tx, caller: Caller, parts: Prepared, exclude_pk: int | None, limit: int, least: float
+    app: App, tx: Tx, caller: Caller, passage: Passage, exclude_pk: int | None, limit: int, least: float
 ) -> list[Hit]:
-    from alveary.search import ranker
+    from alveary.search.likeness import nearest
 
-    if not parts or parts[0].vector is None:
-        return []
-    with app.store.dialect.retrieval.view(tx, caller, parts[0].model) as view:
-        ranked = ranker.nearest(view, Filters(exclude_pk=exclude_pk), parts[0].vector, limit)
+    model = app.index.model(tx)
+    if passage.model != model.tag:
+        passage = passage._replace(vector=None)
+    with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
+        ranked = nearest(view, Filters(exclude_pk=exclude_pk), passage, limit, model.embedder)
     return _hits(tx, caller, [each for each in ranked if each.score >= least])
 
 
-def _hits(tx: Tx, caller: Caller, ranked: Sequence["Ranked"]) -> list[Hit]:
+def _hits(tx: Tx, caller: Caller, ranked: Sequence[Ranked]) -> list[Hit]:
     shown = passages.shown(tx, caller, [each.passage_id for each in ranked])
     found = ((*shown[each.passage_id], each.score) for each in ranked if each.passage_id in shown)
     return [

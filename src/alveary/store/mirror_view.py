@@ -143,7 +143,7 @@ def _passes(facet: Facet, filters: Filters) -> bool:
         (not filters.vaults or facet.vault in filters.vaults)
         and (not filters.projects or facet.project in filters.projects)
         and filters.author in (None, facet.author)
-        and (facet.state == "confirmed" or not filters.confirmed_only)
+        and filters.state in (None, facet.state)
     )
 
 

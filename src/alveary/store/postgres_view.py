@@ -29,7 +29,7 @@ _CONDITIONS = {
     "until": "updated_at <= %(until)s",
     "author": "author = %(author)s",
     "projects": "array_position(%(projects)s::text[], project) IS NOT NULL",
-    "confirmed_only": "state = 'confirmed'",
+    "state": "state = %(state)s",
     "exclude_pk": "memory_pk <> %(exclude_pk)s",
     "periods": "updated_at <@ %(periods)s::int8multirange "
     "AND updated_at BETWEEN lower(%(periods)s::int8multirange) AND upper(%(periods)s::int8multirange)",

@@ -41,7 +41,7 @@ class Filters(NamedTuple):
     until: int | None = None
     author: str | None = None
     projects: Sequence[str | None] = ()
-    confirmed_only: bool = False
+    state: str | None = None
     exclude_pk: int | None = None
 
 

@@ -87,7 +87,7 @@ def recall_by_query(call: Call, query: str, limit: int, compact: bool, vaults: l
     if notes := sum(hit.memory.state != "confirmed" for hit in found.hits):
         count = "1 unconfirmed note matches" if notes == 1 else f"{notes} unconfirmed notes match"
         extra["note"] = f"{count} too: see search_memories."
-        found = search(call.app, call.caller, query, limit=limit, vaults=chosen, confirmed_only=True)
+        found = search(call.app, call.caller, query, limit=limit, vaults=chosen, state="confirmed")
     found = found._replace(hits=found.hits[:limit])
     if not compact:
         found = found._replace(hits=services.packing.whole(call.app, call.caller, found.hits, limits.REPLY_BYTES // 2))

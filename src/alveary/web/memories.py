@@ -68,7 +68,7 @@ def _found(visit: Visit, query: str, selection: Selection) -> dict[str, object]:
         vaults=[selection.vault] if selection.vault else [],
         author=selection.author,
         project=selection.project,
-        confirmed_only=selection.states == ("confirmed",),
+        state=selection.states[0] if len(selection.states) == 1 else None,
     )
     rows = [(hit.memory, hit.text) for hit in found.hits if hit.memory.state in selection.states]
     return {"rows": rows, "after": None, "caveat": found.notice}
