@@ -212,6 +212,15 @@ def test_the_file_in_use_is_found(platform, name, existing, monkeypatch):
         assert client.config_files() == [path]
 
 
+def test_a_second_file_that_appears_later_does_not_hide_our_entry(install, uninstall):
+    plain, commented = CLIENTS["opencode"].candidates()
+    put(commented, "// mine\n{}")
+    install(CLIENTS["opencode"])
+    put(plain, "{}")
+    uninstall(CLIENTS["opencode"])
+    assert commented.read_text() == "// mine\n{}"
+
+
 def test_gemini_compaction_hook_skips_the_event_that_fires_at_every_turn(install):
     install(gemini := CLIENTS["gemini"])
     assert Jsonc(gemini.hooks.file().read_text()).data["hooks"]["PreCompress"][0]["matcher"] == "manual"

@@ -101,3 +101,9 @@ def test_toml_adds_to_an_inline_table():
     document.remove(("s", "ours"))
     assert tomllib.loads(document.text) == {"s": {"other": {"x": 1}}}
     assert "# mine" in document.text
+
+
+@pytest.mark.parametrize("text", ["[oops", "[s]\na = 1\na = 2\n", "[s]\na = 1\n[s.a]\n"])
+def test_broken_toml_is_refused(text):
+    with pytest.raises(ValueError, match=r"line|exists"):
+        Toml(text)

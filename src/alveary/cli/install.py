@@ -1,6 +1,6 @@
 """`install` and `uninstall`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -47,7 +47,7 @@ def install(names: tuple[str, ...], dry_run: bool, hooks: bool, tools: str | Non
 
     Everything else in their files stays as it is, comments included. Running it again changes only what is out of date.
     """
-    clients = _named(names) or [client for client in CLIENTS.values() if client.is_present()]
+    clients = _chosen(names)
     if not clients:
         raise NotFound(f"No client was found. Name one: {', '.join(CLIENTS)}.")
     seat = None if dry_run else take_seat()
@@ -87,15 +87,15 @@ def uninstall(names: tuple[str, ...], dry_run: bool) -> None:
             _leave_fleet(wiring)
         _report(wiring, dry_run, unchanged="was not wired")
 
-    clients = _named(names) or [client for client in CLIENTS.values() if client.is_present()]
+    clients = _chosen(names)
     if not clients:
         say("No client was found.")
     if len(_for_each(clients, unwire)) < len(clients):
         raise click.exceptions.Exit(1)
 
 
-def _named(names: Iterable[str]) -> list[Client]:
-    return [CLIENTS[name] for name in dict.fromkeys(names)]
+def _chosen(names: tuple[str, ...]) -> list[Client]:
+    return [client for name, client in CLIENTS.items() if name in names or (not names and client.is_present())]
 
 
 def _for_each(clients: list[Client], act: "Callable[[Wiring], None]") -> "list[Wiring]":

@@ -13,8 +13,6 @@ from alveary.errors import AlvearyError
 from alveary.services.health import Finding
 from alveary.store.records import Agent
 
-_STORE_VARIABLES = ("ALVEARY_HOME", "ALVEARY_DATABASE_URL", "ALVEARY_ACCOUNT")
-
 
 def check_clients(env: dict[str, str], agents: Mapping[str, Agent]) -> list[Finding]:
     """`env` is what `install` would write now."""
@@ -40,13 +38,13 @@ def _inspect(client: Client, env: dict[str, str]) -> Finding | Launch:
     for path, launch in servers.items():
         if not shutil.which(launch.command[0]):
             return Finding(client.name, "problem", f"{path} starts {launch.command[0]}, which is gone.", fix)
-        for name in _STORE_VARIABLES:
+        for name in entries.STORE_VARIABLES:
             if launch.env.get(name) != env.get(name):
                 detail = f"It uses another store than this shell does: {name} differs in {path}."
                 return Finding(client.name, "problem", detail, f"Set {name} as it is there. Or, to switch: {fix}")
     if client.hooks and wiring.receipt.with_hooks:
         program = launch.command[: launch.command.index("mcp")]
-        alveary = Launch(program, {name: launch.env[name] for name in entries.STORE_VARIABLES if name in launch.env})
+        alveary = Launch(program, {name: launch.env[name] for name in entries.OUR_VARIABLES if name in launch.env})
         if {entries.hook_command(client, moment, alveary) for moment in client.hooks.events} - set(hooks):
             return Finding(client.name, "problem", f"Hooks in {client.hooks.file()} are missing or out of date.", fix)
     return launch

@@ -12,7 +12,8 @@ from alveary.clients.jsonc import Address
 from alveary.clients.table import Client, Hooks, Moment
 
 SERVER_NAME = "alveary"
-STORE_VARIABLES = ("ALVEARY_HOME", "ALVEARY_DATABASE_URL", "ALVEARY_ACCOUNT", "HF_HUB_CACHE")
+STORE_VARIABLES = ("ALVEARY_HOME", "ALVEARY_DATABASE_URL", "ALVEARY_ACCOUNT")
+OUR_VARIABLES = (*STORE_VARIABLES, "HF_HUB_CACHE")
 
 
 class Launch(NamedTuple):

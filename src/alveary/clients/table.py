@@ -43,13 +43,13 @@ class Client:
     advice: str | None = None
 
     def config_files(self) -> list[Path]:
-        """One file in each of its folders that exists, since two builds of a client can be installed at once."""
+        """Those that exist, and a new one in each folder that has none: two builds can be installed at once."""
         candidates = self.candidates()
-        by_folder: dict[Path, Path] = {}
-        for path in sorted(candidates, key=lambda path: not path.exists()):
-            if path.parent.is_dir():
-                by_folder.setdefault(path.parent, path)
-        return list(by_folder.values()) or candidates[:1]
+        files = [path for path in candidates if path.exists()]
+        for path in candidates:
+            if path.parent.is_dir() and all(path.parent != other.parent for other in files):
+                files.append(path)
+        return files or candidates[:1]
 
     def is_present(self) -> bool:
         files = [*self.candidates(), *([self.hooks.file()] if self.hooks else [])]

@@ -6,6 +6,7 @@ from operator import getitem
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
 from alveary.clients.jsonc import Address
@@ -39,7 +40,10 @@ class Toml:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self.data: Any = tomlkit.parse(text).unwrap()
+        try:
+            self.data: Any = tomlkit.parse(text).unwrap()
+        except TOMLKitError as error:
+            raise ValueError(error) from None
 
 
 def _take_values(parent: Any, name: str | int) -> None:

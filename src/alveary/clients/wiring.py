@@ -8,7 +8,7 @@ from typing import Any
 
 from alveary.clients import entries
 from alveary.clients.config_file import ConfigFile, Vacancies
-from alveary.clients.entries import SERVER_NAME, STORE_VARIABLES, Launch
+from alveary.clients.entries import OUR_VARIABLES, SERVER_NAME, Launch
 from alveary.clients.files import replace_file
 from alveary.clients.jsonc import Address
 from alveary.clients.table import Client, Hooks
@@ -114,7 +114,7 @@ class Wiring:
         env_key = self.client.env_key
         for name in wanted.keys() - {env_key}:
             file.set((*self._address, name), wanted[name])
-        for name in STORE_VARIABLES:
+        for name in OUR_VARIABLES:
             if name in wanted[env_key]:
                 file.set((*self._address, env_key, name), wanted[env_key][name])
             elif name in old[env_key]:

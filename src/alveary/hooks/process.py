@@ -1,5 +1,6 @@
 """A hook as a whole process: whatever goes wrong, it ends soon, with status 0 and only its protocol on stdout."""
 
+import gc
 import os
 import sys
 import threading
@@ -15,6 +16,8 @@ PATIENCE_SECONDS = 8
 
 def run(answer: Callable[[bytes], str]) -> NoReturn:
     threading.Timer(PATIENCE_SECONDS, os._exit, [0]).start()
+    # Most of the time goes on imports, which make little garbage.
+    gc.disable()
     # A download would only be cut off when the hook ends.
     os.environ["HF_HUB_OFFLINE"] = "1"
     try:
