@@ -59,12 +59,12 @@ def test_the_inbox_by_keyboard_alone(world, tab):
     assert states(world, ids) == ["pending"] * 5, "the first key only moves to an entry"
     press(tab, "a", "r", "e")
     expect(tab.locator("textarea:focus")).to_have_value("Fact three.")
-    tab.keyboard.type("Reworded: ")
+    tab.keyboard.insert_text("Đà Nẵng 🐝 ")
     press(tab, "Control+Enter", "x", "j", "x")
     expect(tab.locator("#picked")).to_have_text("2 selected")
     press(tab, "a")
     assert states(world, ids) == ["confirmed", "rejected", "confirmed", "confirmed", "confirmed"]
-    assert "Reworded: " in stored(world, ids[2]).value
+    assert "Đà Nẵng 🐝 " in stored(world, ids[2]).value
     expect(tab.get_by_role("heading", name="Nothing is waiting")).to_be_visible()
     press(tab, "u", "u", "u")
     assert states(world, ids) == ["confirmed", "pending", "pending", "pending", "pending"]

@@ -1,7 +1,5 @@
 """The command that opens the page."""
 
-import os
-import sys
 import threading
 import webbrowser
 from typing import TYPE_CHECKING
@@ -10,7 +8,7 @@ import click
 
 from alveary import services
 from alveary.cli.output import say
-from alveary.cli.seat import on_terminal, take_human_seat
+from alveary.cli.seat import take_human_seat
 from alveary.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -31,28 +29,23 @@ def ui(port: int | None, no_browser: bool) -> None:
     """
     app, caller = take_human_seat()
     from alveary import web
-    from alveary.server import running
+    from alveary.server import logs, running
     from alveary.server.application import Application
 
     with _listen(port) as listener:
         site = running.site_of(listener)
+        link = web.sign_in_link(site.url, services.sign_in.new_link(app, caller))
 
-        def new_link() -> str:
-            link = web.sign_in_link(site.url, services.sign_in.new_link(app, caller))
-            say(f"Sign in with this link, which works once: {link}")
-            return link
-
-        def attend() -> None:
-            say(f"Alveary is at {site.url}. Press {'Enter for another link, or ' * on_terminal()}Ctrl+C to stop.")
-            link = new_link()
+        def announce() -> None:
+            say(f"Alveary is at {site.url} until you press Ctrl+C.")
+            say(f"This link signs you in, once: {link}")
             if not no_browser:
-                webbrowser.open(link)
-            while on_terminal() and os.read(sys.stdin.fileno(), 1_024):
-                new_link()
+                # With some browsers, opening returns only when they close.
+                threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
 
+        logs.configure("warning")
         app.index.warm(caller.account_id)
-        # In a thread, since opening some browsers returns only when they close.
-        running.Server(Application(app, site), threading.Thread(target=attend, daemon=True).start).run([listener])
+        running.Server(Application(app, site), announce).run([listener])
 
 
 def _listen(port: int | None) -> "socket":

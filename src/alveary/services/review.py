@@ -1,16 +1,17 @@
 """The human's inbox: what waits there, and approving or rejecting it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from alveary import clock
-from alveary.caller import Caller
-from alveary.errors import Conflict, InvalidInput, NotFound
+from alveary.caller import HUMAN, Caller
+from alveary.errors import Conflict, InvalidInput, NotFound, StoreError
 from alveary.search.index import Text
 from alveary.services import addressing, erasure, forgetting, proposals, search, validation
 from alveary.services.app import App
-from alveary.services.ledger import Ledger, changing
+from alveary.services.ledger import Ledger, change
 from alveary.store import activity, listings, memories
 from alveary.store.database import Tx
 from alveary.store.listings import Selection
@@ -21,6 +22,7 @@ Kind = Literal["fact", "edit", "forget", "redact", "note"]
 
 WAITING = Selection(("pending", "withdrawn", "hidden"), with_expired=True)
 NOTES = Selection(("noted",))
+_LISTED = "listed the notes"
 _KINDS: dict[State, Kind] = {"pending": "fact", "withdrawn": "forget", "hidden": "redact", "noted": "note"}
 
 
@@ -86,11 +88,13 @@ def texts(app: App, caller: Caller, shown: Item) -> tuple[str, str | None]:
 
 
 def similar(app: App, caller: Caller, shown: Sequence[Item]) -> dict[str, list[search.Hit]]:
-    """By entry id, the memories in force that each new fact or note may repeat or contradict."""
-    entries = [each.entry for each in shown if each.kind in ("fact", "note") and not each.entry.is_blob]
-    prepared = app.index.prepare([Text(entry.key, entry.title, entry.opening) for entry in entries])
-    pairs = zip(entries, prepared, strict=True)
-    return {entry.id: search.similar(app, caller, each, exclude_pk=entry.pk) for entry, each in pairs}
+    """By entry id, the memories in force that each fact, edit or note may repeat or contradict."""
+    items = [each for each in shown if each.kind in ("fact", "edit", "note") and not each.entry.is_blob]
+    prepared = app.index.prepare([Text(each.entry.key, each.entry.title, each.entry.opening) for each in items])
+    return {
+        each.entry.id: search.similar(app, caller, text, exclude_pk=(each.target or each.entry).pk)
+        for each, text in zip(items, prepared, strict=True)
+    }
 
 
 def approve(
@@ -98,14 +102,7 @@ def approve(
 ) -> Decided:
     """All or none. `text` is the human's own wording, in place of the entry's."""
     caller.require_human()
-    with changing(app, caller) as ledger:
-        decided = Decided([], ledger.batch)
-        for ref in dict.fromkeys(refs):
-            # One lock covers the check and the change, so no edit can land between them.
-            shown = _seen(ledger.tx, caller, ref)
-            if "@" not in ref and shown.outdated:
-                raise StaleApproval(ref)
-            decided.memories.append(_approve(ledger, shown, text, keep_expiry))
+    decided = _decide(app, caller, refs, lambda ledger, ref: _approve(ledger, _fresh(ledger, ref), text, keep_expiry))
     erased = [memory for memory in decided.memories if memory.state == "redacted"]
     decided.erasures = [erasure.finish(app, memory) for memory in erased]
     return decided
@@ -114,8 +111,38 @@ def approve(
 def reject(app: App, caller: Caller, refs: Sequence[str]) -> Decided:
     """All or none. A request to forget or erase is turned down by bringing the memory back."""
     caller.require_human()
-    with changing(app, caller) as ledger:
-        return Decided([_reject(ledger, _seen(ledger.tx, caller, ref)) for ref in dict.fromkeys(refs)], ledger.batch)
+    return _decide(app, caller, refs, lambda ledger, ref: _reject(ledger, _seen(ledger.tx, caller, ref)))
+
+
+def note_listing(app: App, caller: Caller) -> None:
+    """Call before listing notes that may then be approved by their bare ids, which say nothing of what was shown."""
+    caller.require_human()
+    with suppress(StoreError), app.store.write(caller.account_id) as tx:
+        if listings.count(tx, caller, NOTES, 1):
+            activity.log(tx, caller.account_id, caller.name, _LISTED)
+
+
+def _decide(app: App, caller: Caller, refs: Sequence[str], decide: Callable[[Ledger, str], Memory]) -> Decided:
+    # One lock covers the checks and the changes, so no edit can land between them.
+    return change(
+        app, caller, lambda ledger: Decided([decide(ledger, ref) for ref in dict.fromkeys(refs)], ledger.batch)
+    )
+
+
+def _fresh(ledger: Ledger, ref: str) -> Item:
+    """A bare id stands for a proposal as it was written, and for a note as it was last listed."""
+    shown = _seen(ledger.tx, ledger.caller, ref)
+    if "@" not in ref and (shown.outdated or _changed_since_listed(ledger.tx, shown)):
+        raise StaleApproval(ref)
+    return shown
+
+
+def _changed_since_listed(tx: Tx, shown: Item) -> bool:
+    note = shown.entry
+    if shown.kind != "note" or note.number == 1:
+        return False
+    listed = activity.latest(tx, note.account_id, actor=HUMAN, action=_LISTED, since=note.created_at, limit=1)
+    return bool(listed) and listed[0].at < note.updated_at
 
 
 def _approve(ledger: Ledger, shown: Item, text: str | None, keep_expiry: bool) -> Memory:

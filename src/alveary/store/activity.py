@@ -34,18 +34,24 @@ def latest(
     account_id: int,
     *,
     actor: str | None = None,
+    action: str | None = None,
     batch: str | None = None,
     since: int = 0,
     before: int | None = None,
     limit: int | None,
 ) -> list[Event]:
-    statement = _EVENTS.where(activity.c.at >= since).order_by(activity.c.at.desc()).limit(limit)
+    """Newest first, starting past the event whose pk is `before`. Many events can share a time."""
+    statement = _EVENTS.where(activity.c.at >= since).order_by(activity.c.at.desc(), activity.c.pk.desc()).limit(limit)
     if actor:
         statement = statement.where(activity.c.actor == actor)
+    if action:
+        statement = statement.where(activity.c.action == action)
     if batch:
         statement = statement.where(activity.c.batch == batch)
     if before:
-        statement = statement.where(activity.c.at < before)
+        last = activity.alias("last")
+        moment = select(last.c.at).where(last.c.account_id == account_id, last.c.pk == before).scalar_subquery()
+        statement = statement.where(activity.c.at <= moment, (activity.c.at < moment) | (activity.c.pk < before))
     return list(map(Event._make, tx.execute(statement, {"account": account_id})))
 
 

@@ -23,7 +23,7 @@ def activity(visit: Visit) -> Response:
     return visit.page(
         "activity.html",
         events=events[:PAGE],
-        before=events[PAGE][0].at + 1 if len(events) > PAGE else None,
+        before=events[PAGE - 1][0].pk if len(events) > PAGE else None,
         days=audit.daily_counts(app, caller, _CHART_DAYS, actor=actor),
         actor=actor,
         actors=[HUMAN, *(agent.name for agent in access.list_agents(app, caller))],

@@ -32,8 +32,8 @@ HEADERS = {
 }
 
 SMALL_FORM = 256 * 1024
-TEXT_FORM = 6 * limits.VALUE_BYTES + SMALL_FORM
-"""In a form, a line break takes six bytes."""
+TEXT_FORM = 2 * limits.VALUE_BYTES + SMALL_FORM
+"""Forms with a text are multipart, since percent-decoding 10 MiB takes seconds. A line break is two bytes there."""
 
 Handler = Callable[[Visit], Response]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alveary import limits, web
+from alveary import clock, limits, web
 from alveary.services import access, accounts, claims, reading, review, validation
 from alveary.web import activity, inbox, memories
 from alveary.web.rendering import parse_tag_line, tag_line
@@ -145,6 +145,14 @@ def test_an_edit_that_was_overtaken_keeps_both_texts(world, me):
     assert stored(world, "k").value == "mine"
 
 
+def test_the_largest_text_can_be_written_and_one_byte_more_is_refused(world, me):
+    text = "x" + "\n" * (limits.VALUE_BYTES - 1)
+    sent = text.replace("\n", "\r\n")
+    assert "limit is 10 MiB" in me.is_refused("/memories/new", files={"text": (None, sent + "x")})
+    me.does("/memories/new", key="large", files={"text": (None, sent)})
+    assert stored(world, "large").value == text
+
+
 def test_editing_a_blob_keeps_its_bytes(world, me):
     memory = world.add("b", "", data=b"\x00\x01", content_type="application/pdf")
     me.does(f"/memories/{memory.id}/edit", version=memory.version, tags="paper", vault="private")
@@ -182,6 +190,8 @@ def test_filters_hold_in_the_list_and_in_a_search(world, me):
 def test_paging_reaches_everything_once(world, me, monkeypatch):
     for module in (inbox, memories, activity):
         monkeypatch.setattr(module, "PAGE", 3)
+    one_moment = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: one_moment)
     ada = world.agent()
     for number in range(8):
         ada.propose(content=f"Fact {number}")
