@@ -45,6 +45,7 @@ def review(limit: int, as_json: bool) -> None:
       alveary review --json
     """
     app, caller = take_human_seat()
+    services.review.note_listing(app, caller)
     waiting = services.review.inbox(app, caller, services.review.WAITING, limit=limit)
     notes = services.review.inbox(app, caller, services.review.NOTES, limit=limit)
     if as_json:
@@ -52,7 +53,11 @@ def review(limit: int, as_json: bool) -> None:
         return print_json({name: [_as_json(app, caller, each) for each in items] for name, items in listed.items()})
     items = waiting + notes
     if not on_terminal() or not items:
-        rows = ((each.entry.id, each.kind, each.by, excerpt(each.entry.preview, 100)) for each in items)
+        # The bare id of an outdated entry approves nothing, so the list gives the ref.
+        rows = (
+            (each.ref if each.outdated else each.entry.id, each.kind, each.by, excerpt(each.entry.preview, 100))
+            for each in items
+        )
         return print_table(("Id", "Kind", "By", "Text"), rows, empty="Nothing waits for you.")
     for place, listed_item in enumerate(items, 1):
         click.secho(f"\n── {place} of {len(items)} " + "─" * 40, dim=True)

@@ -102,9 +102,12 @@ def edit(
         if now.data is not None or not on_terminal():
             raise InvalidInput("Give the new TEXT, or an option that says what to change.")
         changed = replace(changed, value=edit_text(now.value))
+        if changed == write:
+            # Saving would confirm a note, and leaving an editor is no consent to that.
+            return say("Nothing was changed.")
     elif text is not None:
         changed = replace(changed, value=_text(text), data=None, content_type=None)
-    _report(services.writing.remember(app, caller, changed), as_json)
+    return _report(services.writing.remember(app, caller, changed), as_json)
 
 
 @click.command()

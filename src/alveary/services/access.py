@@ -134,7 +134,8 @@ def set_grant(app: App, caller: Caller, name: str, vault: str, *, granted: bool)
         chosen = find_vault(tx, caller, vault)
         if not chosen.private:
             raise InvalidInput(f"The vault '{chosen.name}' is open: every agent already sees it.")
-        found = register(tx, caller.account_id, clean_agent_name(name))
+        # A mistyped name must not pass for a grant taken back.
+        found = register(tx, caller.account_id, clean_agent_name(name)) if granted else known_agent(tx, caller, name)
         grants = {*found.grants, chosen.name} if granted else set(found.grants) - {chosen.name}
         _change_agent(tx, caller, found, "granted" if granted else "took back", chosen.name, grants=sorted(grants))
 

@@ -12,12 +12,11 @@ from alveary.services.app import App
 from alveary.services.credentials import refuse_credentials
 from alveary.services.ledger import Ledger, changing
 from alveary.store import memories
-from alveary.store.records import LIVE, Memory, State
+from alveary.store.records import Memory
 from alveary.text import check_text
 
 REASON = "gave a reason"
-_WITH_TEXT: tuple[State, ...] = (*LIVE, "withdrawn", "forgotten", "hidden")
-_LONG_WORD = re.compile(r"\w{4,}")
+_TELLING_WORD = re.compile(r"\w{4,}|\w*\d\w*")
 
 
 @dataclass
@@ -64,12 +63,13 @@ def finish(app: App, memory: Memory) -> Erasure:
 
 
 def _addressed(ledger: Ledger, name: str) -> Memory:
-    """The memory in force under a key, else the one in the trash or the inbox, else a tombstone."""
+    """Of what waits in the inbox or was rejected, an agent reaches only its own."""
     tx, caller = ledger.tx, ledger.caller
-    unsettled: tuple[State, ...] = ("pending", "rejected") if caller.is_human else ()
-    for states in (LIVE, (*_WITH_TEXT, *unsettled), ("redacted",)):
-        if memory := addressing.only(name, addressing.matches(tx, caller, name, states, expired=caller.is_human)):
-            return memory
+    found = addressing.first_matches(tx, caller, name, addressing.ANY_STANDING, expired=caller.is_human)
+    if found and found[0].state in ("pending", "rejected") and not caller.is_human:
+        found = [memory for memory in found if _is_own(ledger, memory)]
+    if memory := addressing.only(name, found or addressing.matches(tx, caller, name, addressing.ERASED)):
+        return memory
     raise addressing.NoSuchMemory(name)
 
 
@@ -93,10 +93,10 @@ def _hide(ledger: Ledger, memory: Memory) -> Memory:
 
 def _without_quotes(ledger: Ledger, reason: str, memory: Memory) -> str:
     """The reason outlives the text, so it may not repeat a word of any version."""
-    words = {word.casefold() for word in _LONG_WORD.findall(reason)}
+    words = {word.casefold() for word in _TELLING_WORD.findall(reason)}
     for each in _carriers(ledger, memory):
         for number in range(1, each.number + 1):
             content = memories.version(ledger.tx, each, number).content
             erased = "\n".join([content.value, content.title or "", *content.tags]).casefold()
             words = {word for word in words if word not in erased}
-    return _LONG_WORD.sub(lambda word: word[0] if word[0].casefold() in words else "…", reason)
+    return _TELLING_WORD.sub(lambda word: word[0] if word[0].casefold() in words else "…", reason)

@@ -5,13 +5,14 @@ from alveary.caller import HUMAN, Caller
 from alveary.errors import Forbidden, InvalidInput
 from alveary.services import addressing
 from alveary.services.app import App
-from alveary.services.ledger import Ledger, changing
+from alveary.services.ledger import REOPENED, Ledger, change, changing
 from alveary.store import listings, memories
 from alveary.store.listings import Selection
 from alveary.store.records import LIVE, Memory, State
 
 TRASH = Selection(states=("forgotten", "withdrawn", "rejected"), with_expired=True)
 _PAGE = 500
+_RESTORABLE: tuple[tuple[State, ...], ...] = (("withdrawn",), ("forgotten",), ("rejected",))
 
 
 def forget(app: App, caller: Caller, name: str, *, entry: bool = False) -> Memory:
@@ -49,25 +50,16 @@ def retire(ledger: Ledger, memory: Memory, action: str) -> Memory:
 def restore(app: App, caller: Caller, name: str) -> Memory:
     """Return a forgotten memory to the state that it had."""
     caller.require_direct()
-    with changing(app, caller) as ledger:
-        found = addressing.matches(ledger.tx, caller, name, TRASH.states, expired=caller.is_human)
-        known = [memory for memory in found if memory.state != "rejected" or caller.name in (HUMAN, memory.author)]
-        memory = addressing.only(name, known)
-        if memory is None:
-            return _settled(addressing.to_change(ledger.tx, caller, name, ("pending", *LIVE)))
-        if memory.closed_by == HUMAN and not caller.is_human:
-            raise Forbidden(f"The human {'rejected' if memory.state == 'rejected' else 'forgot'} this, so it stays so.")
-        return reinstate(ledger, memory, memory.prior_state or "pending", "restored")
+    return change(app, caller, lambda ledger: _restore(ledger, name))
 
 
 def reinstate(ledger: Ledger, memory: Memory, state: State, action: str) -> Memory:
     if state in LIVE:
         addressing.require_free_key(ledger, memory, memory.space)
-    reopened = dict.fromkeys(("prior_state", "hidden_from", "closed_by", "closed_at"))
     if state in LIVE and memory.has_expired(clock.now()):
         content = memories.content(ledger.tx, memory)._replace(expires_at=None, expiry_by_agent=False)
-        return ledger.revise(memory, content, action, None, state=state, author=memory.author, **reopened)
-    return ledger.move(memory, state, action, actor=None, **reopened)
+        return ledger.revise(memory, content, action, None, state=state, author=memory.author, **REOPENED)
+    return ledger.move(memory, state, action, **REOPENED)
 
 
 def empty_trash(app: App, caller: Caller) -> int:
@@ -92,6 +84,18 @@ def empty_trash(app: App, caller: Caller) -> int:
 def sweep_expired(ledger: Ledger) -> None:
     for memory in listings.expired(ledger.tx, ledger.caller, _PAGE):
         ledger.expire(memory)
+
+
+def _restore(ledger: Ledger, name: str) -> Memory:
+    tx, caller = ledger.tx, ledger.caller
+    found = addressing.first_matches(tx, caller, name, _RESTORABLE, expired=caller.is_human)
+    known = [memory for memory in found if memory.state != "rejected" or caller.name in (HUMAN, memory.author)]
+    memory = addressing.only(name, known)
+    if memory is None:
+        return _settled(addressing.to_change(tx, caller, name, ("pending", *LIVE)))
+    if memory.closed_by == HUMAN and not caller.is_human:
+        raise Forbidden(f"The human {'rejected' if memory.state == 'rejected' else 'forgot'} this, so it stays so.")
+    return reinstate(ledger, memory, memory.prior_state or "pending", "restored")
 
 
 def _settled(memory: Memory) -> Memory:

@@ -1,8 +1,8 @@
 """The one way that a memory changes: its row, version, index entry and activity move in one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from alveary import clock
 from alveary.caller import SYSTEM, Caller
@@ -16,18 +16,31 @@ from alveary.tokens import fingerprint, new_id
 STANDING = ("state", "prior_state", "hidden_from", "closed_by", "closed_at", "confirmed_at", "target_pk")
 """What the log keeps of a memory before each change, with its version number, so that the change can be undone."""
 
+REOPENED: dict[str, Any] = dict.fromkeys(("prior_state", "hidden_from", "closed_by", "closed_at"))
+"""The fields to clear when a memory comes back."""
+
+Result = TypeVar("Result")
+
 _LIGHT = Content._fields[:-2]
+_QUICK_CHARS = 10_000
+"""Analyzing this much takes about as long as a commit."""
+
+
+class _Unanalyzed(Exception):
+    """Rolls back a change that met long texts."""
 
 
 class Ledger:
     """Records changes and checks no permission: the services that call it hold the rules."""
 
-    def __init__(self, app: App, tx: Tx, caller: Caller) -> None:
+    def __init__(self, app: App, tx: Tx, caller: Caller, analyzed: dict[Text, Prepared] | None) -> None:
         self.app = app
         self.tx = tx
         self.caller = caller
         self.batch = new_id("b")
         self.owes_vectors = False
+        self.unanalyzed: set[Text] = set()
+        self._analyzed = analyzed
 
     def create(
         self,
@@ -93,9 +106,8 @@ class Ledger:
     ) -> None:
         index = self.app.index
         if after.is_live:
-            if prepared is None:
-                prepared = index.analyze(Text(after.key, after.title, memories.value(self.tx, after)))
-            self.owes_vectors |= index.put(self.tx, after, prepared)
+            if prepared := prepared or self._analysis(after):
+                self.owes_vectors |= index.put(self.tx, after, prepared)
         elif before and before.is_live:
             index.drop(self.tx, before)
         activity.log(
@@ -108,14 +120,46 @@ class Ledger:
             batch=self.batch,
         )
 
+    def _analysis(self, memory: Memory) -> Prepared | None:
+        """None for a long text that `change` has yet to analyze."""
+        text = Text(memory.key, memory.title, memories.value(self.tx, memory))
+        if self._analyzed and text in self._analyzed:
+            return self._analyzed[text]
+        if self._analyzed is None or len(text.value) <= _QUICK_CHARS:
+            return self.app.index.analyze(text)
+        self.unanalyzed.add(text)
+        return None
+
 
 @contextmanager
-def changing(app: App, caller: Caller, *, wait: bool = True) -> Iterator[Ledger]:
+def changing(
+    app: App, caller: Caller, *, wait: bool = True, analyzed: dict[Text, Prepared] | None = None
+) -> Iterator[Ledger]:
+    """For work that puts no text in force, or brings it prepared. Any other goes through `change`."""
     with app.store.write(caller.account_id, wait=wait) as tx:
-        ledger = Ledger(app, tx, caller)
+        ledger = Ledger(app, tx, caller, analyzed)
         yield ledger
+        if ledger.unanalyzed:
+            raise _Unanalyzed
     if ledger.owes_vectors:
         app.index.catch_up()
+
+
+def change(
+    app: App, caller: Caller, work: Callable[[Ledger], Result], analyzed: dict[Text, Prepared] | None = None
+) -> Result:
+    """One transaction that never keeps other writers waiting while a long text is analyzed.
+
+    Which texts the work puts in force is known only under the lock. If some are long, it is rolled back, they are
+    analyzed, and it runs again, so it must have no effect outside the store.
+    """
+    analyzed = dict(analyzed or {})
+    while True:
+        try:
+            with changing(app, caller, analyzed=analyzed) as ledger:
+                return work(ledger)
+        except _Unanalyzed:
+            analyzed |= {text: app.index.analyze(text) for text in ledger.unanalyzed}
 
 
 def summary(content: Content) -> dict[str, Any]:

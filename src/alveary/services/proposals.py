@@ -9,12 +9,15 @@ from alveary.caller import Caller
 from alveary.errors import Conflict, Forbidden, NotFound
 from alveary.services import access, addressing, validation
 from alveary.services.app import App
-from alveary.services.ledger import Ledger, changing, digest_of
+from alveary.services.ledger import REOPENED, Ledger, changing, digest_of
 from alveary.store import memories
 from alveary.store.database import Tx
-from alveary.store.records import OPEN_SPACE, Content, Memory, Vault
+from alveary.store.records import LIVE, OPEN_SPACE, Content, Memory, State, Vault
 from alveary.text import check_text, quoted
 from alveary.tokens import fingerprint
+
+_SETTLED_OR_WAITING: tuple[State, ...] = ("pending", "withdrawn", "forgotten", "rejected", "redacted", "merged")
+_KNOWN_AS: dict[State, State] = {"merged": "confirmed", "hidden": "forgotten"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ def propose(app: App, caller: Caller, proposal: Proposal, client_id: str | None 
         if client_id and (retry := memories.retried(ledger.tx, caller, client_id)):
             if retry[0] != call_digest:
                 raise Conflict(f"Conflict: client_id {quoted(client_id)} was used for other content. Use a new one.")
-            return retry[1], True
+            return _as_known(caller, retry[1], proposal), True
         entry, duplicate = _propose(ledger, proposal)
         if client_id:
             memories.add_retry(ledger.tx, caller, client_id, call_digest, entry)
@@ -74,9 +77,13 @@ def basis_of(*seen: Memory | None) -> str:
     return fingerprint(repr([memory and (memory.pk, memory.number, memory.is_live) for memory in seen]))[:10]
 
 
+def default_vault(superseded: Memory | None) -> Vault:
+    """What replaces a private memory is private too."""
+    return Vault(superseded.vault, True) if superseded and superseded.space != OPEN_SPACE else access.DEFAULT_VAULT
+
+
 def confirmed_now() -> dict[str, Any]:
-    closed = dict.fromkeys(("prior_state", "hidden_from", "closed_by", "closed_at"))
-    return {"state": "confirmed", "confirmed_at": clock.now(), **closed}
+    return {"state": "confirmed", "confirmed_at": clock.now(), **REOPENED}
 
 
 def without_agent_expiry(content: Content, target: Memory | None) -> Content:
@@ -100,10 +107,16 @@ def _propose(ledger: Ledger, proposal: Proposal) -> tuple[Memory, bool]:
     return queue(ledger, None, content, target=None, older=older), False
 
 
+def _as_known(caller: Caller, entry: Memory, proposal: Proposal) -> Memory:
+    """A retry finds its entry wherever that is now, and must not tell of a private vault that it was moved to."""
+    if entry.space not in (OPEN_SPACE, *caller.grants):
+        entry = entry._replace(vault=(proposal.vault or access.DEFAULT_VAULT.name).strip().lower())
+    return entry._replace(state=_KNOWN_AS.get(entry.state, entry.state))
+
+
 def _vault(tx: Tx, caller: Caller, name: str | None, older: Memory | None) -> Vault:
     if name is None:
-        # What replaces a private memory is private too.
-        return Vault(older.vault, True) if older and older.space != OPEN_SPACE else access.DEFAULT_VAULT
+        return default_vault(older)
     if name.strip().lower() == access.PRIVATE_VAULT.name:
         return access.PRIVATE_VAULT
     return access.find_vault(tx, caller, name)
@@ -124,16 +137,16 @@ def _twin(tx: Tx, caller: Caller, content: Content, older: Memory | None) -> Mem
 
 
 def _entry(tx: Tx, caller: Caller, entry_id: str) -> tuple[Memory, str]:
-    found = addressing.matches(tx, caller, entry_id) or addressing.matches(
-        tx, caller, entry_id, ("pending", "withdrawn", "forgotten", "rejected", "redacted", "merged")
-    )
+    found = addressing.first_matches(tx, caller, entry_id, (LIVE, _SETTLED_OR_WAITING))
     memory = found[0] if found else None
     if memory and memory.state == "merged" and (target := memories.by_pk(tx, caller, memory.target_pk)):
         return _entry(tx, caller, target.id)
-    if memory is None or memory.state == "merged" or not _may_know(caller, memory):
+    if memory is None or memory.state == "merged" or not _may_know(tx, caller, memory):
         raise NotFound(f"No entry found for id {quoted(entry_id)}.")
     return memory, memory.preview if memory.is_blob else memories.value(tx, memory)
 
 
-def _may_know(caller: Caller, memory: Memory) -> bool:
+def _may_know(tx: Tx, caller: Caller, memory: Memory) -> bool:
+    if memory.target_pk and not memories.shows_target(tx, caller, memory):
+        return False
     return caller.is_human or memory.state != "rejected" or memory.author == caller.name

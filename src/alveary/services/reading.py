@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from alveary import limits
 from alveary.caller import Caller
 from alveary.errors import Forbidden, NotFound
-from alveary.services import addressing
+from alveary.services import access, addressing
 from alveary.services.app import App
 from alveary.store import listings, memories
 from alveary.store.database import Tx
 from alveary.store.listings import Selection as Selection
-from alveary.store.records import LIVE, Memory, State, Version
+from alveary.store.records import LIVE, Memory, Version
 from alveary.text import quoted
 
 _FOR_AGENTS = {*LIVE, "redacted", "pending"}
-_ERASED: tuple[State, ...] = ("redacted",)
-_UNSETTLED: tuple[State, ...] = ("pending", "withdrawn", "forgotten", "hidden", "rejected", "redacted")
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,8 @@ class Recalled:
 
 def recall(app: App, caller: Caller, name: str) -> Recalled:
     """The memory in force, or the tombstone of a redacted one."""
-    return _read(app, caller, name, _ERASED, expired=False)
+    with app.store.read() as tx:
+        return _whole(tx, _found(tx, caller, name, any_standing=False))
 
 
 def to_edit(app: App, caller: Caller, name: str) -> Recalled:
@@ -40,7 +39,8 @@ def to_edit(app: App, caller: Caller, name: str) -> Recalled:
 
 def show(app: App, caller: Caller, name: str) -> Recalled:
     """Like `recall`, and for the human also what is in the trash or the inbox."""
-    return _read(app, caller, name, _UNSETTLED, expired=True) if caller.is_human else recall(app, caller, name)
+    with app.store.read() as tx:
+        return _whole(tx, _found(tx, caller, name, any_standing=caller.is_human))
 
 
 def history(
@@ -48,12 +48,7 @@ def history(
 ) -> tuple[Memory, list[Version]]:
     """Versions before the current one, newest first, each with at most `chars` of its text."""
     with app.store.read() as tx:
-        found = addressing.matches(tx, caller, name)
-        if caller.is_human:
-            found = found or addressing.matches(tx, caller, name, _UNSETTLED, expired=True)
-        if not (found := found or addressing.matches(tx, caller, name, _ERASED)):
-            raise addressing.NoSuchMemory(name)
-        memory = found[0]
+        memory = _found(tx, caller, name, any_standing=caller.is_human)[0]
         before = memory.number if before is None else before
         return memory, memories.earlier_versions(tx, caller, memory, before=before, limit=limit, chars=chars)
 
@@ -71,14 +66,13 @@ def page(
     app: App, caller: Caller, selection: Selection, *, limit: int, after: int | None = None, oldest_first: bool = False
 ) -> list[Memory]:
     with app.store.read() as tx:
-        return listings.page(
-            tx, caller, _allowed(caller, selection), limit=limit, after=after, oldest_first=oldest_first
-        )
+        allowed = _allowed(tx, caller, selection)
+        return listings.page(tx, caller, allowed, limit=limit, after=after, oldest_first=oldest_first)
 
 
 def count(app: App, caller: Caller, selection: Selection, most: int | None = None) -> int:
     with app.store.read() as tx:
-        return listings.count(tx, caller, _allowed(caller, selection), most)
+        return listings.count(tx, caller, _allowed(tx, caller, selection), most)
 
 
 def tags(app: App, caller: Caller, limit: int | None = None) -> list[str]:
@@ -96,12 +90,11 @@ def complete_key(app: App, caller: Caller, prefix: str, limit: int) -> list[str]
         return list(dict.fromkeys(listings.keys_starting(tx, caller, prefix, limit)))
 
 
-def _read(app: App, caller: Caller, name: str, fallback: tuple[State, ...], *, expired: bool) -> Recalled:
-    with app.store.read() as tx:
-        found = addressing.matches(tx, caller, name) or addressing.matches(tx, caller, name, fallback, expired=expired)
-        if not found:
-            raise addressing.NoSuchMemory(name)
-        return _whole(tx, found)
+def _found(tx: Tx, caller: Caller, name: str, *, any_standing: bool) -> list[Memory]:
+    tiers = addressing.ANY_STANDING if any_standing else (LIVE, addressing.ERASED)
+    if found := addressing.first_matches(tx, caller, name, tiers, expired=any_standing):
+        return found
+    raise addressing.NoSuchMemory(name)
 
 
 def _whole(tx: Tx, found: list[Memory]) -> Recalled:
@@ -110,7 +103,9 @@ def _whole(tx: Tx, found: list[Memory]) -> Recalled:
     return Recalled(memory, memories.value(tx, memory), data, others)
 
 
-def _allowed(caller: Caller, selection: Selection) -> Selection:
+def _allowed(tx: Tx, caller: Caller, selection: Selection) -> Selection:
     if not caller.is_human and (selection.with_expired or not _FOR_AGENTS.issuperset(selection.states)):
         raise Forbidden("Only the human sees the trash.")
+    if selection.vault:
+        selection = replace(selection, vault=access.find_vault(tx, caller, selection.vault).name)
     return replace(selection, tag=selection.tag.strip()) if selection.tag else selection

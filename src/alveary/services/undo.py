@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 
 from alveary import clock
@@ -9,7 +10,7 @@ from alveary.caller import SYSTEM, Caller
 from alveary.errors import Conflict
 from alveary.services import access, addressing, claims, erasure
 from alveary.services.app import App
-from alveary.services.ledger import STANDING, Ledger, changing
+from alveary.services.ledger import STANDING, Ledger, change
 from alveary.store import activity, board, capsules, memories
 from alveary.store.database import Tx
 from alveary.store.records import Event, Memory
@@ -70,10 +71,17 @@ def _undo(app: App, caller: Caller, events: list[Event], chosen: Callable[[Event
     pks = list(dict.fromkeys(event.memory_pk for event in events if event.memory_pk))
     undone = Undone()
     for start in range(0, len(pks), _PAGE):
-        with changing(app, caller) as ledger:
-            for pk in pks[start : start + _PAGE]:
-                if memory := memories.by_pk(ledger.tx, caller, pk):
-                    _undo_memory(ledger, memory, chosen, undone, dry_run)
+        page = change(app, caller, partial(_undo_page, pks[start : start + _PAGE], chosen, dry_run))
+        undone.reverted += page.reverted
+        undone.left += page.left
+    return undone
+
+
+def _undo_page(pks: list[int], chosen: Callable[[Event], bool], dry_run: bool, ledger: Ledger) -> Undone:
+    undone = Undone()
+    for pk in pks:
+        if memory := memories.by_pk(ledger.tx, ledger.caller, pk):
+            _undo_memory(ledger, memory, chosen, undone, dry_run)
     return undone
 
 

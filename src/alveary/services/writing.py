@@ -9,10 +9,10 @@ from alveary import clock, limits
 from alveary.caller import Caller
 from alveary.errors import Conflict, Forbidden, InvalidInput, NotFound, StoreError
 from alveary.project import short_name
-from alveary.search.index import Prepared, Text
+from alveary.search.index import Text
 from alveary.services import access, addressing, forgetting, proposals, search, validation
 from alveary.services.app import App
-from alveary.services.ledger import Ledger, changing
+from alveary.services.ledger import Ledger, change
 from alveary.store import memories
 from alveary.store.records import OPEN_SPACE, Content, Memory, Vault
 from alveary.text import one_line, quoted
@@ -56,8 +56,7 @@ def remember(app: App, caller: Caller, write: Write) -> Written:
         raise InvalidInput(f"'ttl_seconds' must be from 1 to {limits.TTL_SECONDS:,}, or 0 for no expiry.")
     text = Text(write.key, write.title, write.value)
     (prepared,) = app.index.prepare([text])
-    with changing(app, caller) as ledger:
-        written = _apply(ledger, write, text, prepared)
+    written = change(app, caller, lambda ledger: _apply(ledger, write), {text: prepared})
     if written.outcome in ("stored", "updated", "queued") and write.data is None:
         # The write is committed, so a hint that fails must not make it look lost.
         with suppress(StoreError):
@@ -69,38 +68,38 @@ def remember(app: App, caller: Caller, write: Write) -> Written:
 def restore_version(app: App, caller: Caller, name: str, version_timestamp: str) -> Written:
     """Bring back an earlier text, title and tags as a new version. The vault and the expiry stay."""
     moment = clock.parse(version_timestamp, "version_timestamp")
-    with changing(app, caller) as ledger:
-        memory = addressing.to_change(ledger.tx, caller, name)
-        earlier = memories.version_recorded_at(ledger.tx, caller, memory, moment)
-        if earlier is None:
-            raise NotFound(
-                f"Memory {quoted(name)} has no version {quoted(version_timestamp)}. "
-                "Copy a version_timestamp from its history."
-            )
-        placing = ("vault", "space", "project", "expires_at", "expiry_by_agent")
-        content = earlier.content._replace(**{name: getattr(memory, name) for name in placing})
-        return _commit(ledger, memory.key, memory, content, None, None)
+    return change(app, caller, lambda ledger: _restore(ledger, name, moment, version_timestamp))
 
 
-def _apply(ledger: Ledger, write: Write, text: Text, prepared: Prepared) -> Written:
+def _restore(ledger: Ledger, name: str, moment: int, spelled: str) -> Written:
+    memory = addressing.to_change(ledger.tx, ledger.caller, name)
+    earlier = memories.version_recorded_at(ledger.tx, ledger.caller, memory, moment)
+    if earlier is None:
+        raise NotFound(
+            f"Memory {quoted(name)} has no version {quoted(spelled)}. Copy a version_timestamp from its history."
+        )
+    _check_move(ledger.caller, earlier.content.space, memory.space)
+    placing = ("vault", "space", "project", "expires_at", "expiry_by_agent")
+    content = earlier.content._replace(**{name: getattr(memory, name) for name in placing})
+    return _commit(ledger, memory.key, memory, content, None)
+
+
+def _apply(ledger: Ledger, write: Write) -> Written:
     tx, caller = ledger.tx, ledger.caller
     vault = access.find_vault(tx, caller, write.vault) if write.vault else None
     existing = _addressed(ledger, write, vault)
     _check_lock(ledger, write, existing)
     if existing and existing.is_live and write.if_absent:
         return Written("exists", existing, existing.name)
-    current = memories.content(tx, existing) if existing and _may_read(caller, existing) else None
-    content = _merged(caller, write, vault, current or _blank(caller, existing))
     older = addressing.to_change(tx, caller, write.supersedes) if write.supersedes else None
     if older and existing and older.pk == existing.pk:
         older = None
-    key = existing.key if existing else write.key
-    # The text was prepared before its key and title were known for sure.
-    fits = (key, content.title) == (text.key, text.title)
+    current = memories.content(tx, existing) if existing and _may_read(caller, existing) else None
+    content = _merged(caller, write, vault, current or _blank(caller, existing, older))
     if existing and existing.is_live and content == current and (existing.state == "confirmed" or not caller.is_human):
         written = _unchanged(ledger, existing, content, older)
     else:
-        written = _commit(ledger, key, existing, content, older, prepared if fits else None)
+        written = _commit(ledger, existing.key if existing else write.key, existing, content, older)
     if current and written.outcome == "updated":
         written.cleared = ["tags"] * bool(current.tags and not content.tags)
         written.cleared += ["expiry"] * bool(current.expires_at and not content.expires_at)
@@ -109,41 +108,42 @@ def _apply(ledger: Ledger, write: Write, text: Text, prepared: Prepared) -> Writ
 
 def _unchanged(ledger: Ledger, existing: Memory, content: Content, older: Memory | None) -> Written:
     if older and ledger.caller.under_review:
-        return _commit(ledger, existing.key, existing, content, older, None)
+        return _commit(ledger, existing.key, existing, content, older)
     superseded = forgetting.retire(ledger, older, "superseded") if older else None
     return Written("unchanged", existing, existing.name, superseded=superseded)
 
 
 def _commit(
-    ledger: Ledger,
-    key: str | None,
-    existing: Memory | None,
-    content: Content,
-    older: Memory | None,
-    prepared: Prepared | None,
+    ledger: Ledger, key: str | None, existing: Memory | None, content: Content, older: Memory | None
 ) -> Written:
     caller = ledger.caller
     validation.check_content(key, content)
     if existing and content.space != existing.space:
-        if existing.space != OPEN_SPACE and not caller.is_human:
-            raise Forbidden("Only the human moves a memory out of a private vault.")
+        _check_move(caller, existing.space, content.space)
         addressing.require_free_key(ledger, existing, content.space)
     if caller.under_review or (existing and existing.state != "noted" and not caller.is_human):
         entry = proposals.queue(ledger, key, content, target=existing, older=older)
         return Written("queued", entry, existing.name if existing else entry.name)
     superseded = forgetting.retire(ledger, older, "superseded") if older else None
     if existing is None:
-        memory = ledger.create(key, content, "confirmed" if caller.is_human else "noted", "stored", prepared)
+        memory = ledger.create(key, content, "confirmed" if caller.is_human else "noted", "stored")
         return Written("stored", memory, memory.name, superseded=superseded)
     standing = proposals.confirmed_now() if caller.is_human else {}
-    memory = ledger.revise(existing, content, "updated", prepared, **standing)
+    memory = ledger.revise(existing, content, "updated", **standing)
     return Written("updated", memory, memory.name, superseded=superseded)
+
+
+def _check_move(caller: Caller, from_space: str, to_space: str) -> None:
+    if from_space not in (OPEN_SPACE, to_space) and not caller.is_human:
+        raise Forbidden("Only the human moves a memory, or a version of it, out of a private vault.")
 
 
 def _addressed(ledger: Ledger, write: Write, vault: Vault | None) -> Memory | None:
     if write.key is None:
         return None
     held = addressing.holders(ledger, write.key)
+    if not held and addressing.is_id(ledger.tx, ledger.caller, write.key):
+        raise InvalidInput(f"{write.key} is the id of an entry that is not in force. Write under a key instead.")
     if vault:
         held = [memory for memory in held if memory.space == vault.space or memory.id == write.key]
     return held[0] if held and write.if_absent else addressing.only(write.key, held)
@@ -179,10 +179,11 @@ def _free_key(ledger: Ledger, project: str, key: str) -> str:
     return next(key for key in choices if all(held.project in mine for held in addressing.holders(ledger, key)))
 
 
-def _blank(caller: Caller, existing: Memory | None) -> Content:
+def _blank(caller: Caller, existing: Memory | None, older: Memory | None) -> Content:
     if existing:
         return Content(existing.vault, existing.space, existing.project)
-    return Content(access.DEFAULT_VAULT.name, OPEN_SPACE, caller.project)
+    vault = proposals.default_vault(older)
+    return Content(vault.name, vault.space, caller.project)
 
 
 def _merged(caller: Caller, write: Write, vault: Vault | None, base: Content) -> Content:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
     CompoundSelect,
     Integer,
@@ -24,7 +25,7 @@ from alveary.store.database import Tx
 from alveary.store.memories import ROWS, fetch
 from alveary.store.records import LIVE, Memory, State
 from alveary.store.tables import memories, memory_tags
-from alveary.store.visibility import IN_ACCOUNT, IN_REACH, LIVE_VISIBLE, VISIBLE, in_state, viewer
+from alveary.store.visibility import IN_ACCOUNT, IN_REACH, LIVE_VISIBLE, TARGET_SHOWN, VISIBLE, in_state, viewer
 
 _TAGGED = and_(memory_tags.c.account_id == bindparam("viewer_account"), memory_tags.c.memory_pk == memories.c.pk)
 _LIMIT = bindparam("limit", type_=Integer)
@@ -110,6 +111,8 @@ def _walks(selection: Selection) -> list[tuple[State, ...]]:
 
 def _conditions(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool) -> list[ColumnElement[bool]]:
     conditions = [IN_REACH if with_expired else VISIBLE, in_state(*states)]
+    if "pending" in states:
+        conditions.append(TARGET_SHOWN)
     for name in equal:
         conditions.append(
             and_(_TAGGED, memory_tags.c.tag == bindparam(name))
@@ -122,7 +125,8 @@ def _conditions(states: tuple[State, ...], equal: tuple[str, ...], with_expired:
 @cache
 def _page(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool, oldest_first: bool) -> Select[Any]:
     pk = memory_tags.c.memory_pk if "tag" in equal else memories.c.pk
-    onward = pk > bindparam("after") if oldest_first else pk < bindparam("after")
+    after = bindparam("after", type_=BigInteger)
+    onward = pk > after if oldest_first else pk < after
     statement = ROWS.where(*_conditions(states, equal, with_expired), onward)
     return statement.order_by(pk if oldest_first else pk.desc()).limit(_LIMIT)
 

@@ -9,7 +9,7 @@ from alveary.caller import Caller
 from alveary.store.database import Tx
 from alveary.store.records import Content, Memory, Version
 from alveary.store.tables import activity, memories, memory_tags, retries, versions
-from alveary.store.visibility import IN_ACCOUNT, IN_REACH, VISIBLE, in_granted_space, in_state, viewer
+from alveary.store.visibility import IN_ACCOUNT, IN_REACH, TARGET_SHOWN, VISIBLE, in_granted_space, in_state, viewer
 
 COLUMNS = [memories.c[name] for name in Memory._fields]
 ROWS = select(*COLUMNS)
@@ -25,7 +25,8 @@ _ADDRESSED = union_all(
     ROWS.where(IN_REACH, memories.c.key == bindparam("name"), ~in_state("merged", "dropped")),
 )
 _BY_PK = ROWS.where(IN_REACH, memories.c.pk.in_(bindparam("pks", expanding=True)))
-_WITH_DIGEST = ROWS.where(VISIBLE, memories.c.digest == bindparam("digest"))
+_WITH_TARGET_SHOWN = ROWS.where(VISIBLE, TARGET_SHOWN, memories.c.pk == bindparam("pk"))
+_WITH_DIGEST = ROWS.where(VISIBLE, TARGET_SHOWN, memories.c.digest == bindparam("digest"))
 _OWN = ROWS.where(IN_ACCOUNT, memories.c.author == bindparam("author"))
 _INSERT = insert(memories).returning(memories.c.pk)
 _UPDATE = update(memories).where(memories.c.pk == bindparam("saved_pk"))
@@ -58,6 +59,10 @@ def by_pk(tx: Tx, caller: Caller, pk: int | None) -> Memory | None:
 
 def with_digest(tx: Tx, caller: Caller, digest: str) -> list[Memory]:
     return fetch(tx, _WITH_DIGEST, caller, digest=digest)
+
+
+def shows_target(tx: Tx, caller: Caller, edit: Memory) -> bool:
+    return bool(fetch(tx, _WITH_TARGET_SHOWN, caller, pk=edit.pk))
 
 
 def own_proposals(tx: Tx, caller: Caller, **equal: object) -> list[Memory]:

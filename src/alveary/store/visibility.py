@@ -5,7 +5,7 @@ The predicates are constants, so that statements are built once. Execute them wi
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, bindparam, literal_column, or_
+from sqlalchemy import Boolean, ColumnElement, and_, bindparam, exists, literal_column, or_
 
 from alveary import clock
 from alveary.caller import Caller
@@ -18,6 +18,7 @@ def viewer(caller: Caller) -> dict[str, Any]:
         "viewer_account": caller.account_id,
         "viewer_spaces": [OPEN_SPACE, *caller.grants],
         "viewer_now": clock.now(),
+        "viewer_is_human": caller.is_human,
     }
 
 
@@ -36,3 +37,10 @@ IN_REACH = and_(IN_ACCOUNT, in_granted_space(memories.c.space))
 """Expired memories too: for the human's trash, and for freeing their keys."""
 VISIBLE = and_(IN_REACH, UNEXPIRED)
 LIVE_VISIBLE = and_(VISIBLE, in_state(*LIVE))
+
+_TARGETS = memories.alias("targets")
+_TARGET_WITHHELD = exists().where(
+    _TARGETS.c.pk == memories.c.target_pk, or_(_TARGETS.c.state == "hidden", ~in_granted_space(_TARGETS.c.space))
+)
+TARGET_SHOWN = or_(bindparam("viewer_is_human", type_=Boolean), memories.c.target_pk.is_(None), ~_TARGET_WITHHELD)
+"""An edit repeats its memory's key and often its text, so it goes out of sight when that is hidden or made private."""
