@@ -67,3 +67,10 @@ def test_bad_input_names_its_cause_and_stores_nothing(world):
 
 def _encoded(data):
     return base64.b64encode(data).decode()
+
+
+def test_the_word_null_is_a_key_alone_and_a_blank_beside_the_other_argument(world):
+    world.add("null", "A null pointer crashed the importer.")
+    ada = world.agent()
+    assert ada.recall(key="null").text == ada.recall(key="null", query="null").text
+    assert ada.recall(query="null")["total"] == ada.recall(key="null", query="importer")["total"] == 1

@@ -167,3 +167,35 @@ def test_a_key_in_two_vaults_reads_the_private_one_and_needs_a_choice_to_change(
         assert secret.id in ada.fails(tool, key="k", **arguments)
     assert ada.remember(key="k", value="secret", vault="private").sentence == "Memory 'k' unchanged."
     assert "Only the human" in ada.fails("remember", key=secret.id, value="secret", vault="todo")
+
+
+def test_a_write_always_lists_what_is_similar_with_whose_word_it_is(world):
+    ada, bob = world.agent("ada"), world.agent("bob")
+    first = ada.remember(key="deploys", value="We deploy to production on Fridays.")
+    assert first["similar"] == []
+    (hint,) = bob.remember(key="deploy-day", value="We deploy to production on Mondays.")["similar"]
+    assert (hint["id"], hint["key"], hint["confirmed"], hint["author"]) == (first["id"], "deploys", False, "ada")
+
+
+def test_the_same_blob_again_is_an_update(world):
+    ada, blob = world.agent(), {"key": "b", "data": "AAAA", "content_type": "a/b"}
+    ada.remember_blob(**blob)
+    assert ada.remember_blob(**blob).sentence == "Updated blob memory 'b'."
+
+
+def test_one_entry_at_every_limit_still_fits_in_a_reply(world):
+    tags, text = [f"{number:02}" + "\x01" * 126 for number in range(50)], "🐝" * 9_000
+    ada = world.agent()
+    world.add("🐝" * 512, text, title="🐝" * 512, tags=tags)
+    for value in (text, text + "!"):
+        note = ada.remember(key="k", value=value, tags=tags)["id"]
+    listed, looked_up = ada.list_memories(), ada.manage(action="get_by_id", id=note)
+    for reply in (listed, looked_up, ada.get_context(), ada.memory_history(key="k"), ada.list_tags()):
+        assert len(reply.text.encode()) < 32_000
+    assert "tags" in listed["items"][0]["cut"]
+    assert looked_up["excerpt"]
+
+
+def test_a_small_pack_names_its_whole_topic(world):
+    topic = "how the staging database is backed up"
+    assert world.agent().pack_context(topic=topic, budget_tokens=60).text.startswith(f"## Context for '{topic}' (")

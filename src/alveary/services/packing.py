@@ -31,7 +31,9 @@ def pack(app: App, caller: Caller, topic: str, budget: int, ordering: Ordering) 
     """What is most relevant and fits. `ordering` says how to arrange it."""
     budget = limits.clamp(budget, MOST_TOKENS)
     found = search.search(app, caller, topic, limit=max(20, budget // _SMALLEST_ENTRY_TOKENS))
-    name, notice = quoted(topic, max(20, min(budget // 4, 300))), [found.notice] if found.notice else []
+    name, notice = quoted(topic, 300), [found.notice] if found.notice else []
+    if packer.tokens(name) > budget / 3:
+        name = quoted(topic, max(20, budget // 10))
     frame = packer.tokens("\n".join([_heading(name, len(found.hits), budget), "", *notice]))
     if frame > budget:
         raise InvalidInput(f"'budget_tokens' leaves no room even for the heading. Give at least {frame + 50:.0f}.")

@@ -8,10 +8,10 @@ from alveary.errors import InvalidInput
 from alveary.store.records import Memory
 from alveary.text import excerpt
 from alveary.tools.definition import Call, Json, Reply, tool
-from alveary.tools.rendering import read_cursor, within_budget, write_cursor
+from alveary.tools.fitting import fit
+from alveary.tools.rendering import project_of, read_cursor, within_budget, write_cursor
 from alveary.tools.writing import Everywhere, Supersedes
 
-_CONTENT_CHARS = 4_000
 _STATE_MESSAGES = {
     "pending": "It waits for the human's review, and is not recalled until they agree.",
     "noted": "It is stored as an unconfirmed note, which the human will see in review.",
@@ -77,14 +77,15 @@ def _pending(call: Call, limit: int, after: int | None) -> Reply:
 
 
 def _described(memory: Memory, text: str) -> Reply:
-    details = _heading(memory) | {"state": memory.public_state, "content": text, "tags": memory.tags}
+    details = _heading(memory) | {
+        "state": memory.public_state,
+        "content": text[: limits.REPLY_BYTES],
+        "tags": memory.tags,
+    }
     details |= {"confirmed_at": memory.confirmed_at and clock.iso(memory.confirmed_at), "author": memory.author}
-    if memory.project:
-        details["project"] = memory.project
-    if len(text) > _CONTENT_CHARS and len(Reply.of(details).text.encode()) > limits.REPLY_BYTES:
-        details |= {"content": text[:_CONTENT_CHARS], "excerpt": True}
-    return Reply.of(details)
+    return Reply.of(fit(details, ("content", "tags"), limits.REPLY_BYTES))
 
 
 def _heading(memory: Memory) -> Json:
-    return {"id": memory.id, "title": memory.heading, "vault": memory.vault, "created": clock.iso(memory.created_at)}
+    heading = {"id": memory.id, "title": memory.heading, "vault": memory.vault}
+    return heading | {"created": clock.iso(memory.created_at)} | project_of(memory)

@@ -8,7 +8,7 @@ from alveary.store.records import Memory
 from alveary.text import excerpt
 from alveary.tools import capsule_rendering
 from alveary.tools.definition import Call, Json, Reply, tool
-from alveary.tools.rendering import standing, within_budget
+from alveary.tools.rendering import project_of, standing, within_budget
 
 _EXCERPT_CHARS = 200
 _DIGEST_BYTES = 18_000
@@ -33,5 +33,5 @@ def get_context(call: Call, limit: Annotated[int, "Entries a vault; default 8, t
 
 
 def _entry(memory: Memory) -> Json:
-    entry = {"id": memory.id, "title": memory.heading, "vault": memory.vault, "tags": memory.tags}
+    entry = {"id": memory.id, "title": memory.heading, "vault": memory.vault, "tags": memory.tags, **project_of(memory)}
     return entry | {"timestamp": clock.iso(memory.updated_at), "excerpt": excerpt(memory.preview, _EXCERPT_CHARS)}

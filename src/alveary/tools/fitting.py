@@ -17,7 +17,8 @@ def fit(entry: Json, fields: Iterable[str], budget: int) -> Json:
     mark = size({"excerpt": True, "cut": list(sizes)})
     most = fair_share(list(sizes.values()), sum(sizes.values()) - excess - mark)
     cut = {name: _cut(entry[name], most) for name in sizes if sizes[name] > most}
-    return entry | cut | {"excerpt": True, "cut": list(cut)}
+    # The digest's entries have a text named `excerpt`, which the mark must not replace.
+    return entry | cut | {"excerpt": entry.get("excerpt") or True, "cut": list(cut)} if cut else entry
 
 
 def fair_share(sizes: Sequence[int], budget: int) -> int:

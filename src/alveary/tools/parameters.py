@@ -31,8 +31,13 @@ _WANTED = {
     dict: "an object",
 }
 _ADDED_BY_CLIENTS = {"wait_for_previous"}
-_BLANKS = (None, "", "null", ["null"])
+_BLANKS = (None, "")
+_SPELLED_BLANKS = ("null", ["null"])
+"""How some clients send no value."""
 _INT_MOST = 2**53
+
+NULL_IS_TEXT = object()
+"""In `Annotated`, marks an optional parameter whose tool decides whether the word null is a value."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Parameter:
     choices: tuple[str, ...]
     required: bool
     schema: dict[str, Any]
+    null_is_text: bool
 
     def read(self, value: Any) -> Any:
         try:
@@ -70,9 +76,9 @@ def read_arguments(tool_name: str, parameters: Mapping[str, Parameter], argument
     typed = {}
     for name, parameter in parameters.items():
         value = arguments.get(name)
-        if parameter.required and value in (None, ""):
+        if parameter.required and value in _BLANKS:
             raise InvalidInput(f"{tool_name} needs '{name}', which is missing or empty.")
-        if parameter.required or value not in _BLANKS:
+        if value not in _BLANKS and (parameter.null_is_text or value not in _SPELLED_BLANKS):
             typed[name] = parameter.read(value)
     return typed
 
@@ -91,8 +97,10 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
     if choices:
         schema["enum"] = list(choices)
     for extra in extras:
-        schema |= {"description": extra} if isinstance(extra, str) else extra
-    return Parameter(declared.name, kind, choices, declared.default is inspect.Parameter.empty, schema)
+        if extra is not NULL_IS_TEXT:
+            schema |= {"description": extra} if isinstance(extra, str) else extra
+    required = declared.default is inspect.Parameter.empty
+    return Parameter(declared.name, kind, choices, required, schema, required or NULL_IS_TEXT in extras)
 
 
 @cache

@@ -8,6 +8,7 @@ from alveary.errors import InvalidInput
 from alveary.store.records import LIVE, Memory, Version
 from alveary.text import quoted
 from alveary.tools.definition import Blob, Call, Json, Reply, tool
+from alveary.tools.parameters import NULL_IS_TEXT
 from alveary.tools.rendering import read_cursor, standing, within_budget, write_cursor
 from alveary.tools.search import recall_by_query
 
@@ -21,9 +22,9 @@ _HISTORY_CHARS = 4_000
 @tool(READ, core=True)
 def recall(
     call: Call,
-    key: Annotated[str | None, "Key or id"] = None,
+    key: Annotated[str | None, "Key or id", NULL_IS_TEXT] = None,
     offset: Annotated[int, "With key: next_offset of the last part"] = 0,
-    query: str | None = None,
+    query: Annotated[str | None, NULL_IS_TEXT] = None,
     limit: Annotated[int, "With query; default 10"] = 10,
     compact: Annotated[bool, "With query; false gives longer text"] = True,
     vaults: list[str] | None = None,
@@ -31,9 +32,10 @@ def recall(
     """Give exactly one of key and query. With key: that memory's whole value, confirmed or not. With query: only what
     the human confirmed, so no result does not mean that nothing is known. To search agents' notes too, use
     `search_memories`."""
-    if key is not None and query is None:
+    # Alone, the word null is a key or a query. Beside the other, it is a client's way to leave one out.
+    if key is not None and query in (None, "null"):
         return recalled_reply(call, key, offset)
-    if query is not None and key is None:
+    if query is not None and key in (None, "null"):
         return recall_by_query(call, query, limit, compact, vaults)
     raise InvalidInput("Give exactly one of 'key' (to read one memory) and 'query' (to search confirmed ones).")
 
@@ -62,7 +64,9 @@ def list_tags(call: Call) -> Reply:
     """List the tags in use, to reuse one or filter by it."""
     every = services.reading.tags(call.app, call.caller)
     tags = within_budget(every)
-    left_out = {"note": f"{len(every) - len(tags):,} more tags do not fit in a reply."} if tags != every else {}
+    left_out = (
+        {"note": f"{len(every) - len(tags):,} more tags do not fit in a reply."} if len(tags) < len(every) else {}
+    )
     return Reply.of({"tags": tags, "count": len(tags), **left_out})
 
 
@@ -112,7 +116,7 @@ def _remark(recalled: "Recalled", start: int, end: int) -> str | None:
 
 
 def _listed(memory: Memory) -> Json:
-    item = {
+    item: Json = {
         "id": memory.id,
         "key": memory.name,
         "value": memory.preview,

@@ -7,7 +7,7 @@ from alveary import clock, limits, services
 from alveary.caller import READ
 from alveary.text import excerpt
 from alveary.tools.definition import Call, Json, Reply, compact, tool
-from alveary.tools.rendering import standing, within_budget
+from alveary.tools.rendering import project_of, standing, within_budget
 
 if TYPE_CHECKING:
     from alveary.search.packer import Hit
@@ -106,7 +106,7 @@ def _result(hit: "Hit") -> Json:
     memory = hit.memory
     result = {"id": memory.id, "title": memory.heading, "vault": memory.vault, "tags": memory.tags}
     details = {"timestamp": clock.iso(memory.updated_at), "score": round(hit.score, 3), "content": hit.text}
-    return result | details | ({"project": memory.project} if memory.project else {})
+    return result | details | project_of(memory)
 
 
 def _echo(query: str) -> str:

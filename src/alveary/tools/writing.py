@@ -9,8 +9,10 @@ from alveary.caller import WRITE
 from alveary.errors import InvalidInput
 from alveary.text import excerpt, quoted
 from alveary.tools.definition import Call, Json, Reply, tool
+from alveary.tools.rendering import standing
 
 if TYPE_CHECKING:
+    from alveary.search.packer import Hit
     from alveary.services.erasure import Erasure
     from alveary.services.writing import Written
 
@@ -76,7 +78,10 @@ def remember_blob(
 ) -> Reply:
     """Save an image or file of up to 10 MiB. Only its key and tags are searched. For text, use `remember`."""
     write = services.writing.Write(key, data=_decoded(data), content_type=content_type.strip(), tags=tags)
-    return written_reply(services.writing.remember(call.app, call.caller, write), "blob memory")
+    written = services.writing.remember(call.app, call.caller, write)
+    if written.outcome == "unchanged" and written.memory.state == "noted" and not call.caller.under_review:
+        written.outcome = "updated"  # A blob is either stored or updated, so a retry is answered as one.
+    return written_reply(written, "blob memory")
 
 
 @tool(WRITE, destructive=True, core=True)
@@ -117,7 +122,8 @@ def restore_memory(call: Call, key: str, version_timestamp: str) -> Reply:
 
 
 def written_reply(written: "Written", noun: str = "memory") -> Reply:
-    return Reply.saying(_SENTENCES[written.outcome].format(noun=noun, name=quoted(written.name)), _details(written))
+    sentence = _SENTENCES[written.outcome].format(noun=noun, name=quoted(written.name))
+    return Reply.saying(sentence, _details(written) | {"similar": [_hint(hit) for hit in written.similar]})
 
 
 def erasure_reply(name: str, erasure: "Erasure") -> Reply:
@@ -150,12 +156,11 @@ def _details(written: "Written") -> Json:
         details["superseded"] = older.name
         if older.state == "withdrawn":
             details["note"] = _AWAITS_HUMAN
-    if written.similar:
-        details["similar"] = [
-            {"key": hit.memory.name, "excerpt": excerpt(hit.text, 160), "confirmed": hit.memory.state == "confirmed"}
-            for hit in written.similar
-        ]
     return details
+
+
+def _hint(hit: "Hit") -> Json:
+    return {"id": hit.memory.id, "key": hit.memory.name, "excerpt": excerpt(hit.text, 160), **standing(hit.memory)}
 
 
 def _decoded(data: str) -> bytes:
