@@ -41,10 +41,11 @@ def _shape(tx):
         found = tx.exec_driver_sql("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL").scalars()
         return sorted(sorted(line.strip(", \t") for line in statement.splitlines()) for statement in found)
     queries = (
-        "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'",
-        "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE contype IN ('f', 'p', 'u')",
+        "SELECT indexdef FROM pg_indexes WHERE schemaname = current_schema()",
+        "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint "
+        "WHERE connamespace = current_schema()::regnamespace",
         "SELECT table_name, column_name, data_type, collation_name, column_default, is_nullable "
-        "FROM information_schema.columns WHERE table_schema = 'public'",
+        "FROM information_schema.columns WHERE table_schema = current_schema()",
     )
     return [sorted(map(repr, tx.exec_driver_sql(query))) for query in queries]
 
@@ -68,6 +69,13 @@ def test_a_saved_store_of_each_format_opens_whole(version, tmp_path, fresh, sett
     assert all(counts[name] == count for name, count in saved.items() if name in counts)
     assert version != schema.VERSION or all(count for name, count in counts.items() if name != "facts")
     every_row.assert_works(world)
+
+
+def test_opening_a_current_store_does_not_import_alembic(world):
+    world.add("k", "v")
+    imported = world.cli("list", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "sqlalchemy" in imported
+    assert "alembic" not in imported
 
 
 @pytest.mark.parametrize("later", [False, True], ids=["create", "migrate"])

@@ -71,20 +71,26 @@ def test_connections_that_the_server_ended_are_replaced_unnoticed(world, postgre
         ("DELETE FROM alembic_version", "damaged store"),
         ("UPDATE alembic_version SET version_num = '0000'", "format is unknown"),
         ("DROP TABLE vaults", "is damaged"),
-        ("ALTER DATABASE {name} SET default_transaction_read_only = on", "is read-only"),
     ],
 )
 def test_a_harmed_database_is_reported_and_not_made_anew(postgres, harm, said):
     url = postgres.empty()
     with opened(url):
-        postgres.run(harm.format(name=url.rpartition("/")[2]), url)
+        postgres.run(harm, url)
     with pytest.raises(StoreError, match=said), App(Settings(Path(), url)) as app:
+        access.find_account(app)
+
+
+def test_a_standby_is_named_as_read_only(postgres):
+    with opened(url := postgres.empty()):
+        standby = Settings(Path(), f"{url}%20-cdefault_transaction_read_only%3Don")
+    with pytest.raises(StoreError, match="is read-only"), App(standby) as app:
         access.find_account(app)
 
 
 def test_an_unfit_database_or_url_is_refused_without_echoing_the_password(postgres):
     with pytest.raises(StoreError, match="encoding LATIN1"):
-        opened(postgres.empty("TEMPLATE template0 ENCODING LATIN1 LOCALE_PROVIDER libc LOCALE 'C'"))
+        opened(postgres.database("ENCODING LATIN1 LOCALE_PROVIDER libc LOCALE 'C'"))
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         place = f"127.0.0.1:{unheard.getsockname()[1]}"

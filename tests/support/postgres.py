@@ -33,7 +33,7 @@ END $$"""
 class Server:
     def __init__(self, url):
         self.url = url
-        self._reused = None
+        self._reused = self._shared = None
         self._made = []
 
     def run(self, statement, url=None):
@@ -43,16 +43,25 @@ class Server:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
 
-    def empty(self, options="TEMPLATE template0"):
+    def database(self, options=""):
         """The URL of a new database with nothing in it."""
         self._made.append(name := f"alveary_test_{secrets.token_hex(6)}")
-        self.run(f"CREATE DATABASE {name} {options}")
+        self.run(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
         return urlsplit(self.url)._replace(path=name).geturl()
+
+    def empty(self):
+        """The URL of a place with no store yet: a new schema, which costs far less than a database."""
+        if self._shared is None:
+            self._shared = self.database()
+            self.run("CREATE EXTENSION vector", self._shared)
+        name = f"s{secrets.token_hex(6)}"
+        self.run(f"CREATE SCHEMA {name}", self._shared)
+        return f"{self._shared}{'&' if '?' in self._shared else '?'}options=-csearch_path%3D{name},public"
 
     def store(self):
         """The URL of a store as new. It is always the same one, since emptying it is far quicker than making one."""
         if self._reused is None:
-            self._reused = self.empty()
+            self._reused = self.database()
             Store(Settings(Path(), self._reused)).close()
         self.run(_EMPTY_ALL, self._reused)
         return self._reused

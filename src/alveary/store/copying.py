@@ -47,6 +47,10 @@ def copy_store(source: Tx, target: Store, progress: Progress) -> Counts:
         for account_id in tx.execute(select(accounts.c.id)).scalars().all():
             ids = select(passages.c.id).where(passages.c.account_id == account_id).order_by(passages.c.id)
             target.dialect.retrieval.added(tx, account_id, tx.execute(ids).scalars().all())
+    if target.dialect.engine.name == "postgresql":
+        # Until autovacuum came by, the planner would take the tables for empty.
+        with target.write(None) as tx:
+            tx.exec_driver_sql(f"ANALYZE passage_index, term_counts, {', '.join(table.name for table in TABLES)}")
     return counts
 
 

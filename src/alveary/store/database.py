@@ -31,7 +31,9 @@ class Dialect(Protocol):
     """Where the store is, for messages. It holds no password."""
     engine: Engine
     driver_error: type[Exception]
-    retrieval: Retrieval
+
+    @property
+    def retrieval(self) -> Retrieval: ...
 
     def prepare(self) -> None:
         """Create or migrate the database if it needs it. Processes may race to do so."""

@@ -77,7 +77,7 @@ def tags(tx: Tx, caller: Caller, limit: int | None = None) -> list[str]:
     return sorted(tx.execute(_tags().limit(limit), viewer(caller)).scalars())
 
 
-def projects(tx: Tx, caller: Caller, limit: int) -> list[str]:
+def projects(tx: Tx, caller: Caller, limit: int | None) -> list[str]:
     return sorted(tx.execute(_projects().limit(limit), viewer(caller)).scalars())
 
 
@@ -141,7 +141,8 @@ def _count(states: tuple[State, ...], equal: tuple[str, ...], with_expired: bool
 def _recent(states: tuple[State, ...]) -> CompoundSelect[Any]:
     parts = (
         ROWS.where(VISIBLE, in_state(state), memories.c.vault == bindparam(f"vault_{place}"), of_project)
-        .order_by(memories.c.updated_at.desc())
+        # PostgreSQL does not see that IS NULL fixes the project, and would sort unless it is named.
+        .order_by(memories.c.project.desc(), memories.c.updated_at.desc())
         .limit(_LIMIT)
         for place, state in enumerate(states)
         for of_project in (memories.c.project == bindparam("project"), memories.c.project.is_(None))

@@ -57,6 +57,7 @@ class PostgreSQL:
                 if schema.is_behind(version):
                     _require_fit(driver(tx), self.name, is_new=version is None)
                     version = migrations.upgrade(tx)
+                    _fix_statistics(driver(tx))
                 tx.commit()
             require_current(version)
 
@@ -183,6 +184,14 @@ def _exclude_others(link: Link) -> str | None:
     if _stored_version(link) is not None:
         link.execute("LOCK TABLE alembic_version")
     return _stored_version(link)
+
+
+def _fix_statistics(link: Link) -> None:
+    """Have the planner take an account for a small part of a table, so that it never reads past the others' rows."""
+    owned = (table.name for table in schema.metadata.tables.values() if "account_id" in table.c)
+    link.execute(
+        ";".join(f"ALTER TABLE {name} ALTER account_id SET (n_distinct = 100)" for name in [*owned, "passage_index"])
+    )
 
 
 def _require_fit(link: Link, name: str, *, is_new: bool) -> None:

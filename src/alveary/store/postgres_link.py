@@ -27,8 +27,11 @@ _SESSION = """
     SET lock_timeout = '120s';
     -- The server, likewise, must not hold an account's lock for hours for a replica that has vanished.
     SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
-    -- Every query has its index. A plan that was cached while a table was small must not scan it once it is large.
-    SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1;
+    -- Every query walks indexes. A plan that was cached while a table was small must not scan it once it is large.
+    SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+    SET jit = off; SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1;
+    -- Most of them take longer to plan than to run.
+    SET plan_cache_mode = force_generic_plan;
     SET hnsw.iterative_scan = relaxed_order; SET hnsw.max_scan_tuples = 3000; SET hnsw.ef_search = 100;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
 """
@@ -41,11 +44,21 @@ class Link(psycopg.Connection[tuple[Any, ...]]):
         return set()
 
 
+class _Cursor(psycopg.Cursor[tuple[Any, ...]]):
+    @property
+    def description(self) -> list[Any] | None:
+        """Only what SQLAlchemy reads, which it does after every statement."""
+        result = self.pgresult
+        if result is None or result.status != ExecStatus.TUPLES_OK:
+            return None
+        return [((result.fname(at) or b"").decode(), result.ftype(at)) for at in range(result.nfields)]
+
+
 def connect(url: str) -> Link:
     """In autocommit, so that the dialect begins each transaction itself."""
     given = conninfo_to_dict(url)
     defaults: dict[str, Any] = {name: value for name, value in _DEFAULTS.items() if name not in given}
-    link = Link.connect(url, autocommit=True, prepare_threshold=1, **defaults)
+    link = Link.connect(url, autocommit=True, prepare_threshold=1, cursor_factory=_Cursor, **defaults)
     link.prepared_max = 512
     link.execute(_SESSION)
     return link

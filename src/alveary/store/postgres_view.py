@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from alveary.store.retrieval import TERM_BITS, Array, Filters, Pool, Probe, Stat
 _POSTINGS_BUDGET = 4_000
 """Terms choose seeds from the rarest on, until this many postings have been read. The others are only sampled."""
 _SAMPLE = 200
-_WINDOW = 64
+_WINDOW = 12
 """How many memories to pass over in looking for a neighbour that meets the filters."""
 
 # This only keeps hidden rows from taking a place or swaying a score. The SQL predicate has the last word.
@@ -61,12 +62,15 @@ SELECT id, head, -1 FROM passage_index WHERE account_id = %(account)s AND number
 AND head <> ALL(%(passed)s::bigint[]) ORDER BY updated_at DESC, id DESC LIMIT {size}
 """
 _SIDE = """
-SELECT id FROM (SELECT * FROM passage_index WHERE account_id = %(account)s AND number = 0 AND id {side} seed.head
-    ORDER BY id {order} LIMIT {window}) beside WHERE {where} LIMIT {reach}
+SELECT id FROM (SELECT * FROM passage_index WHERE account_id = %(account)s AND number = 0 AND head {side} seed.head
+    ORDER BY head {order} LIMIT {window}) beside WHERE {where} LIMIT {reach}
 """
+# One row of packed columns, since hundreds of rows cost more to read in Python than to find.
 _POOL = """
-SELECT c.id, c.head, low, high, c.number, c.size, c.traits, c.updated_at, (c.state = 'confirmed')::int,
-    coalesce(2 * (c.project = %(project)s)::int - 1, 0), CASE c.model WHEN %(model)s THEN p.vector END, {terms}
+SELECT array_send(array_agg(ARRAY[c.id, c.head, low, high, c.number, c.size, c.traits, c.updated_at,
+        (c.state = 'confirmed')::int, coalesce(2 * (c.project = %(project)s)::int - 1, 0),
+        (c.model = %(model)s AND p.vector IS NOT NULL)::int, length(p.terms) / 8])),
+    string_agg(p.vector, '') FILTER (WHERE c.model = %(model)s), string_agg(p.terms, '')
 FROM (
     SELECT near.id, min(seed.head) AS low, max(seed.head) AS high
     FROM unnest(%(ids)s::bigint[], %(heads)s::bigint[]) AS seed (id, head),
@@ -74,8 +78,10 @@ FROM (
 ) chosen,
 LATERAL (SELECT * FROM passage_index WHERE id = chosen.id LIMIT 1) c,
 LATERAL (SELECT vector, terms FROM passages WHERE id = chosen.id LIMIT 1) p
-ORDER BY c.id
 """
+_ARRAY_HEADER = 28
+_ARRAY_ITEM = np.dtype([("length", ">i4"), ("value", ">i8")])
+"""How the wire protocol lays out an array of two dimensions."""
 
 Narrowing = dict[str, Any]
 """The filters that are set: names of conditions, with their values."""
@@ -97,6 +103,8 @@ class IndexedView:
             "model": model,
         }
         self._frequencies: dict[int, int] = {}
+        self._tagged = inf
+        """At most this many passages have the tags of the pool being gathered."""
         self._totals: tuple[int, int, int, bool] | None = None
 
     def statistics(self, terms: Sequence[int]) -> Statistics:
@@ -105,6 +113,8 @@ class IndexedView:
         return Statistics(passages, words / max(passages, 1), frequencies, passages - embedded)
 
     def pool(self, filters: Filters, probe: Probe) -> Pool:
+        self._count([*probe.terms, *filters.terms])
+        self._tagged = min((self._frequencies[term] for term in filters.terms), default=inf)
         narrowing = self._narrowing(filters)
         seeds = self._seeds(narrowing, probe, probe.size)
         if probe.periods:
@@ -115,9 +125,9 @@ class IndexedView:
             for side, order in (("<", "DESC"), (">", "ASC"))
             if probe.reach
         )
-        statement = _POOL.format(sides=" ".join(sides), terms="p.terms" if probe.terms else "''::bytea")
-        rows = self._run(statement, narrowing, ids=array(seeds), heads=array(seeds.values())) if seeds else []
-        return _pool(rows, probe)
+        statement = _POOL.format(sides=" ".join(sides))
+        (packed,) = self._run(statement, narrowing, ids=array(seeds), heads=array(seeds.values()))
+        return _pool(probe, *(column or b"" for column in packed))
 
     def _count(self, terms: Sequence[int]) -> tuple[int, int, int, bool]:
         """All passages, their words, those with a vector, and whether they have a graph."""
@@ -132,7 +142,6 @@ class IndexedView:
         return self._totals
 
     def _seeds(self, narrowing: Narrowing, probe: Probe, size: int) -> Seeds:
-        self._count(probe.terms)
         return self._nearest(narrowing, probe.vector, size) | self._holding(narrowing, probe, size)
 
     def _nearest(self, narrowing: Narrowing, vector: bytes | None, size: int) -> Seeds:
@@ -141,13 +150,15 @@ class IndexedView:
             return {}
         query = str(memoryview(vector).cast("b").tolist())
         graph = self._graph._replace(width=len(vector))
-        if has_graph:
+        if has_graph and self._tagged > postgres_graphs.LARGE // 4:
             distance = f"{graph.indexed('embedding')} <#> {graph.indexed('%(query)s::halfvec')}"
-            seeds = self._best(_filled(_NEAREST, distance=distance, rows=graph.rows), narrowing, size, query=query)
+            # IS TRUE keeps the planner from taking a filter's index instead.
+            walk = _filled(_NEAREST, distance=distance, rows=graph.rows, where="({where}) IS TRUE")
+            seeds = self._best(walk, narrowing, size, query=query)
             # Under a narrow filter the walk gives up before it has enough, and then there are few rows to scan.
             if len(seeds) >= size:
                 return seeds
-        elif embedded >= postgres_graphs.LARGE:
+        elif embedded >= postgres_graphs.LARGE and not has_graph:
             self._graphs.request(graph)
         rows = "account_id = %(account)s AND model = %(model)s"
         exact = _filled(_NEAREST, distance="embedding <#> %(query)s::halfvec", rows=rows)
@@ -164,11 +175,17 @@ class IndexedView:
                 common.append(term)
         # Common terms tell passages apart by coming together.
         sought += [(one, other, weights[one] + weights[other], _SAMPLE) for one, other in combinations(common[:3], 2)]
-        sought += [(term, term, weights[term], _SAMPLE) for term in common[:3]]
+        seeds = self._holding_any(sought, narrowing, size)
+        if common and len(seeds) < size:
+            seeds |= self._holding_any([(term, term, weights[term], _SAMPLE) for term in common], narrowing, size)
+        return seeds
+
+    def _holding_any(self, sought: list[tuple[int, int, float, int]], narrowing: Narrowing, size: int) -> Seeds:
+        """Each entry is two terms that must come together, their weight, and how many postings to read."""
         if not sought:
             return {}
-        firsts, seconds, shares, caps = zip(*sought, strict=True)
-        columns = {"firsts": self._salted(firsts), "seconds": self._salted(seconds), "weights": array(shares)}
+        firsts, seconds, weights, caps = zip(*sought, strict=True)
+        columns = {"firsts": self._salted(firsts), "seconds": self._salted(seconds), "weights": array(weights)}
         return self._best(_HOLDING, narrowing, size, caps=array(caps), **columns)
 
     def _best(self, statement: str, narrowing: Narrowing, size: int, **values: Any) -> Seeds:
@@ -202,32 +219,35 @@ def _filled(statement: str, **parts: object) -> str:
     return statement
 
 
-def _pool(rows: list[tuple[Any, ...]], probe: Probe) -> Pool:
-    width = len(probe.vector or b"")
-    numbers = np.array([row[:-2] for row in rows], np.int64).reshape(-1, 10)
-    ids, heads, low, high, *others = numbers.T
+def _pool(probe: Probe, numbers: bytes, vectors: bytes, terms: bytes) -> Pool:
+    table = np.frombuffer(numbers[_ARRAY_HEADER:], _ARRAY_ITEM)["value"].astype(np.int64).reshape(-1, 12)
+    order = table[:, 0].argsort()
+    ids, heads, low, high, ordinals, sizes, traits, times, confirmed, affinity, _, _ = table[order].T
     # Two memories follow each other if they are in reach of the same seed.
-    steps = np.where(heads[1:] == heads[:-1], 0, np.where(low[1:] <= high[:-1], 1, _WINDOW))
-    places = np.cumsum(np.append(1, steps))[: len(rows)]
-    vectors = b"".join([row[-2] or bytes(width) for row in rows]) if width else b""
+    steps = np.where(heads[1:] == heads[:-1], 0, np.where(low[1:] <= high[:-1], 1, 100))
+    matrix = np.zeros((len(ids), len(probe.vector or b"")), np.int8)
+    if matrix.size:
+        matrix[table[:, -2] == 1] = np.frombuffer(vectors, np.int8).reshape(-1, matrix.shape[1])
     return Pool(
-        ids,
-        places,
-        *others[:4],
-        confirmed=others[4].astype(bool),
-        affinity=others[5].astype(np.int8),
-        vectors=np.frombuffer(vectors, np.int8).reshape(len(rows), width),
-        counts=_counts([row[-1] for row in rows], probe.terms),
+        ids=ids,
+        places=np.cumsum(np.append(1, steps))[: len(ids)],
+        numbers=ordinals,
+        sizes=sizes,
+        traits=traits,
+        times=times,
+        confirmed=confirmed.astype(bool),
+        affinity=affinity.astype(np.int8),
+        vectors=matrix[order],
+        counts=_counts(terms, table[:, -1], probe.terms)[order],
     )
 
 
-def _counts(packed: list[bytes], terms: Sequence[int]) -> Array:
+def _counts(packed: bytes, lengths: Array, terms: Sequence[int]) -> Array:
     wanted, columns = np.unique(np.array(terms, np.int64), return_inverse=True)
-    counts = np.zeros((len(packed), len(wanted)), np.uint8)
+    counts = np.zeros((len(lengths), len(wanted)), np.uint8)
     if len(wanted):
-        entries = np.frombuffer(b"".join(packed), "<i8")
-        rows = np.repeat(np.arange(len(packed)), [len(each) // 8 for each in packed])
+        entries = np.frombuffer(packed, "<i8")
         at = wanted.searchsorted(entries >> 8)
         found = wanted.take(at, mode="clip") == entries >> 8
-        counts[rows[found], at[found]] = entries[found] & 255
+        counts[np.repeat(np.arange(len(lengths)), lengths)[found], at[found]] = entries[found] & 255
     return counts[:, columns]

@@ -14,7 +14,6 @@ from sqlalchemy import Engine, QueuePool, create_engine
 from alveary.errors import StoreError
 from alveary.store import schema
 from alveary.store.database import Busy, Damaged, Tx, require_current
-from alveary.store.retrieval import Retrieval
 from alveary.store.sqlite_files import PATIENCE_MS, connect, copy_database, drafting
 
 FILE_NAME = "alveary.db"
@@ -36,7 +35,7 @@ class SQLite:
     def __init__(self, home: Path) -> None:
         from alveary.store.sqlite_retrieval import MirroredRetrieval
 
-        self.retrieval: Retrieval = MirroredRetrieval()
+        self.retrieval = MirroredRetrieval()
         self.path = home / FILE_NAME
         self.name = str(self.path)
         self.engine = _engine(self.path)

@@ -7,8 +7,8 @@ CREATE TABLE accounts (
 	CONSTRAINT pk_accounts PRIMARY KEY (id), 
 	CONSTRAINT uq_accounts_name UNIQUE (name)
 );
-INSERT INTO "accounts" VALUES(1,'default','direct',1796723805609276);
-INSERT INTO "accounts" VALUES(2,'other','direct',1799056610528257);
+INSERT INTO "accounts" VALUES(1,'default','direct',1796724975783462);
+INSERT INTO "accounts" VALUES(2,'other','direct',1799057777215490);
 CREATE TABLE activity (
 	pk INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -22,57 +22,57 @@ CREATE TABLE activity (
 	CONSTRAINT pk_activity PRIMARY KEY (pk), 
 	CONSTRAINT fk_activity_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "activity" VALUES(1,1,1796723805679906,'human','created fleet',NULL,NULL,NULL,'default');
-INSERT INTO "activity" VALUES(2,1,1796723805681462,'claude-code','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(3,1,1796723805683474,'human','added to fleet',NULL,NULL,NULL,'default: claude-code');
-INSERT INTO "activity" VALUES(4,1,1796723805704315,'human','set default fleet',NULL,NULL,NULL,'default: claude-code');
-INSERT INTO "activity" VALUES(5,1,1796723805704487,'codex','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(6,1,1796723805705066,'human','added to fleet',NULL,NULL,NULL,'default: codex');
-INSERT INTO "activity" VALUES(7,1,1796723805705253,'human','set default fleet',NULL,NULL,NULL,'default: codex');
-INSERT INTO "activity" VALUES(8,1,1796723805722548,'cursor','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(9,1,1796723805723570,'human','set policy',NULL,NULL,NULL,'cursor: review');
-INSERT INTO "activity" VALUES(10,1,1796723805736945,'human','granted',NULL,NULL,NULL,'claude-code: private');
-INSERT INTO "activity" VALUES(11,1,1796723805757993,'nightly-ci','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(12,1,1796723805774721,'human','issued key',NULL,NULL,NULL,'nightly-ci: k_rvrefikwt47p');
-INSERT INTO "activity" VALUES(13,1,1796896607311107,'human','stored','b_mfce6qrscmmy',1,NULL,NULL);
-INSERT INTO "activity" VALUES(14,1,1797155807485999,'human','stored','b_cyaomjryjtjg',2,NULL,NULL);
-INSERT INTO "activity" VALUES(15,1,1797415007557296,'human','stored','b_ffhxpudtwjpb',3,NULL,NULL);
-INSERT INTO "activity" VALUES(16,1,1797674207622988,'human','stored','b_fvg3fv5znpsx',4,NULL,NULL);
-INSERT INTO "activity" VALUES(17,1,1797933407631723,'human','stored','b_37djytsemw4b',5,NULL,NULL);
-INSERT INTO "activity" VALUES(18,1,1798192607655372,'human','stored','b_3zfnml5x6rp7',6,NULL,NULL);
-INSERT INTO "activity" VALUES(19,1,1798451807769943,'claude-code','stored','b_ugy3o3wzbuvr',7,NULL,NULL);
-INSERT INTO "activity" VALUES(20,1,1798624607831220,'codex','stored','b_f7hrwwpftadf',8,NULL,NULL);
-INSERT INTO "activity" VALUES(21,1,1798797408016859,'claude-code','stored','b_syfsvhqhbtjv',9,NULL,NULL);
-INSERT INTO "activity" VALUES(22,1,1798970208062718,'codex','stored','b_5wv5oy23rpxd',10,NULL,NULL);
-INSERT INTO "activity" VALUES(23,1,1798797408151269,'human','updated','b_imqrnq4dkocx',3,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1797415007556448, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(24,1,1798797408208700,'codex','stored','b_kfk4n6x7fzox',11,NULL,NULL);
-INSERT INTO "activity" VALUES(25,1,1798797408214053,'codex','forgot','b_d4ecx4jp45uh',11,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(26,1,1799053488246152,'codex','proposed edit','b_a6wgy3m5o6fp',12,NULL,NULL);
-INSERT INTO "activity" VALUES(27,1,1799055528313239,'claude-code','proposed','b_7gyycteq3ciz',13,NULL,NULL);
-INSERT INTO "activity" VALUES(28,1,1799056248351567,'cursor','proposed','b_dcz2in6zwhgg',14,NULL,NULL);
-INSERT INTO "activity" VALUES(29,1,1799056488397574,'claude-code','forgot','b_ro6arpcic4we',6,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1798192607654860, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(30,1,1799051208441639,'cursor','posted',NULL,NULL,NULL,'msg_drt3bgawbgzt');
-INSERT INTO "activity" VALUES(31,1,1799054508525120,'codex','posted',NULL,NULL,NULL,'msg_4vxqblo5fnmr');
-INSERT INTO "activity" VALUES(32,1,1799055888539910,'claude-code','posted',NULL,NULL,NULL,'msg_ghr76a3lr7xt');
-INSERT INTO "activity" VALUES(33,1,1799055888554809,'claude-code','sealed capsule',NULL,NULL,NULL,'note_oedimsqc446i');
-INSERT INTO "activity" VALUES(34,1,1799056608575314,'ada','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(35,1,1799056608603477,'ada','stored','b_u7eoq4qqt3jz',15,NULL,NULL);
-INSERT INTO "activity" VALUES(36,1,1799056608774081,'ada','stored','b_hog2y53yuyru',16,NULL,NULL);
-INSERT INTO "activity" VALUES(37,1,1799056608810755,'ada','stored','b_nlpnk6qtvet2',17,NULL,NULL);
-INSERT INTO "activity" VALUES(38,1,1799056608849624,'ada','stored','b_ez5ie3l4ncwp',18,NULL,NULL);
-INSERT INTO "activity" VALUES(39,1,1799056608863766,'ada','redacted','b_fugucscif6ev',18,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(40,1,1799056609073912,'ada','proposed','b_jueq4iimknck',19,NULL,NULL);
-INSERT INTO "activity" VALUES(41,1,1799056609085410,'human','rejected','b_ibxb45bakrl6',19,'{"state": "pending", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(42,1,1799056609107067,'human','stored','b_eafmleq6wmob',20,NULL,NULL);
-INSERT INTO "activity" VALUES(43,2,1799056610548564,'guest','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(44,2,1799056610589174,'guest','stored','b_jnt7wybotikp',21,NULL,NULL);
-INSERT INTO "activity" VALUES(45,1,1799056610624821,'ada','created fleet',NULL,NULL,NULL,'crew');
-INSERT INTO "activity" VALUES(46,2,1799056610633728,'guest','joined fleet',NULL,NULL,NULL,'crew: guest');
-INSERT INTO "activity" VALUES(47,1,1799056610657501,'ada','left capsule',NULL,NULL,NULL,'note_xakftstma7r5');
-INSERT INTO "activity" VALUES(48,1,1799056611515274,'remote','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(49,1,1799056611515754,'human','issued OAuth grant',NULL,NULL,NULL,'remote: g_63ll5wzifxvz');
-INSERT INTO "activity" VALUES(50,1,1799056611534960,'human','consented',NULL,NULL,NULL,'remote: direct');
-INSERT INTO "activity" VALUES(51,1,1799056611724182,'human','issued key',NULL,NULL,NULL,'ada: k_l6odiqgg3q7b');
+INSERT INTO "activity" VALUES(1,1,1796724975791453,'human','created fleet',NULL,NULL,NULL,'default');
+INSERT INTO "activity" VALUES(2,1,1796724975796578,'claude-code','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(3,1,1796724975797908,'human','added to fleet',NULL,NULL,NULL,'default: claude-code');
+INSERT INTO "activity" VALUES(4,1,1796724975798287,'human','set default fleet',NULL,NULL,NULL,'default: claude-code');
+INSERT INTO "activity" VALUES(5,1,1796724975798349,'codex','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(6,1,1796724975798636,'human','added to fleet',NULL,NULL,NULL,'default: codex');
+INSERT INTO "activity" VALUES(7,1,1796724975798746,'human','set default fleet',NULL,NULL,NULL,'default: codex');
+INSERT INTO "activity" VALUES(8,1,1796724975800149,'cursor','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(9,1,1796724975800596,'human','set policy',NULL,NULL,NULL,'cursor: review');
+INSERT INTO "activity" VALUES(10,1,1796724975803584,'human','granted',NULL,NULL,NULL,'claude-code: private');
+INSERT INTO "activity" VALUES(11,1,1796724975804077,'nightly-ci','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(12,1,1796724975804689,'human','issued key',NULL,NULL,NULL,'nightly-ci: k_mp24rmf4a56s');
+INSERT INTO "activity" VALUES(13,1,1796897776186775,'human','stored','b_w64fb2ald5c6',1,NULL,NULL);
+INSERT INTO "activity" VALUES(14,1,1797156976211603,'human','stored','b_7wvqyirhaujr',2,NULL,NULL);
+INSERT INTO "activity" VALUES(15,1,1797416176236425,'human','stored','b_ahnkdxs7wdyv',3,NULL,NULL);
+INSERT INTO "activity" VALUES(16,1,1797675376256942,'human','stored','b_zyn6luyffr3w',4,NULL,NULL);
+INSERT INTO "activity" VALUES(17,1,1797934576272382,'human','stored','b_r6dmugc65awu',5,NULL,NULL);
+INSERT INTO "activity" VALUES(18,1,1798193776279735,'human','stored','b_dl4yplqrl6jp',6,NULL,NULL);
+INSERT INTO "activity" VALUES(19,1,1798452976309258,'claude-code','stored','b_ieexnrmm3a5x',7,NULL,NULL);
+INSERT INTO "activity" VALUES(20,1,1798625776339650,'codex','stored','b_cw2wpjr7iou7',8,NULL,NULL);
+INSERT INTO "activity" VALUES(21,1,1798798576369695,'claude-code','stored','b_i5ao3yfvbdhg',9,NULL,NULL);
+INSERT INTO "activity" VALUES(22,1,1798971376408505,'codex','stored','b_pycxr5ud6e2n',10,NULL,NULL);
+INSERT INTO "activity" VALUES(23,1,1798798576427917,'human','updated','b_q7kqcoq7lyy2',3,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1797416176231527, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(24,1,1798798576437264,'codex','stored','b_bcfojikutcj4',11,NULL,NULL);
+INSERT INTO "activity" VALUES(25,1,1798798576441541,'codex','forgot','b_qbe4zeofeovf',11,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(26,1,1799054656451634,'codex','proposed edit','b_bkfrb3lk4k2x',12,NULL,NULL);
+INSERT INTO "activity" VALUES(27,1,1799056696458247,'claude-code','proposed','b_vlehmk6mc3oe',13,NULL,NULL);
+INSERT INTO "activity" VALUES(28,1,1799057416473645,'cursor','proposed','b_2zmmhexqd23s',14,NULL,NULL);
+INSERT INTO "activity" VALUES(29,1,1799057656493032,'claude-code','forgot','b_kkf3zyw7unvc',6,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1798193776279248, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(30,1,1799052376507877,'cursor','posted',NULL,NULL,NULL,'msg_ufwqrrqlvaz7');
+INSERT INTO "activity" VALUES(31,1,1799055676529026,'codex','posted',NULL,NULL,NULL,'msg_e6icxz7j6fbf');
+INSERT INTO "activity" VALUES(32,1,1799057056543372,'claude-code','posted',NULL,NULL,NULL,'msg_l34gos3iweoi');
+INSERT INTO "activity" VALUES(33,1,1799057056575085,'claude-code','sealed capsule',NULL,NULL,NULL,'note_7l7nxbn6ovip');
+INSERT INTO "activity" VALUES(34,1,1799057776596433,'ada','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(35,1,1799057776631373,'ada','stored','b_p42fok6sgcy4',15,NULL,NULL);
+INSERT INTO "activity" VALUES(36,1,1799057776709448,'ada','stored','b_l3ay45viykkg',16,NULL,NULL);
+INSERT INTO "activity" VALUES(37,1,1799057776727432,'ada','stored','b_kis3yqaveitk',17,NULL,NULL);
+INSERT INTO "activity" VALUES(38,1,1799057776742769,'ada','stored','b_lrd72fbtrayc',18,NULL,NULL);
+INSERT INTO "activity" VALUES(39,1,1799057776759798,'ada','redacted','b_loqdjzdvajyi',18,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(40,1,1799057776831213,'ada','proposed','b_5mcj3umhgh2m',19,NULL,NULL);
+INSERT INTO "activity" VALUES(41,1,1799057776834006,'human','rejected','b_dwdpxkym4wb7',19,'{"state": "pending", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(42,1,1799057776842802,'human','stored','b_o7okpi5ldyad',20,NULL,NULL);
+INSERT INTO "activity" VALUES(43,2,1799057777231022,'guest','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(44,2,1799057777250990,'guest','stored','b_eg6mczuly7fj',21,NULL,NULL);
+INSERT INTO "activity" VALUES(45,1,1799057777265231,'ada','created fleet',NULL,NULL,NULL,'crew');
+INSERT INTO "activity" VALUES(46,2,1799057777273206,'guest','joined fleet',NULL,NULL,NULL,'crew: guest');
+INSERT INTO "activity" VALUES(47,1,1799057777280637,'ada','left capsule',NULL,NULL,NULL,'note_yjv35jw2ytqc');
+INSERT INTO "activity" VALUES(48,1,1799057777662539,'remote','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(49,1,1799057777662948,'human','issued OAuth grant',NULL,NULL,NULL,'remote: g_d3bbhury6azt');
+INSERT INTO "activity" VALUES(50,1,1799057777663259,'human','consented',NULL,NULL,NULL,'remote: direct');
+INSERT INTO "activity" VALUES(51,1,1799057777717879,'human','issued key',NULL,NULL,NULL,'ada: k_hy47oazws5mo');
 CREATE TABLE agents (
 	id INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -85,16 +85,16 @@ CREATE TABLE agents (
 	last_active BIGINT, 
 	last_project TEXT, 
 	CONSTRAINT pk_agents PRIMARY KEY (id), 
-	CONSTRAINT uq_agents_account_id_name UNIQUE (account_id, name), 
-	CONSTRAINT fk_agents_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_agents_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
+	CONSTRAINT uq_agents_account_id_name UNIQUE (account_id, name)
 );
-INSERT INTO "agents" VALUES(1,1,'claude-code','direct','["private"]','fleet_fkw6y7u643ui',1796723805681721,NULL,1799056488384328,'example.com/team/storefront');
-INSERT INTO "agents" VALUES(2,1,'codex','direct','[]','fleet_fkw6y7u643ui',1796723805704752,NULL,1799054508452600,'example.com/team/storefront');
-INSERT INTO "agents" VALUES(3,1,'cursor','review','[]',NULL,1796723805722890,NULL,1799056248326447,'example.com/team/billing');
-INSERT INTO "agents" VALUES(4,1,'nightly-ci','direct','[]',NULL,1796723805758449,NULL,NULL,NULL);
-INSERT INTO "agents" VALUES(5,1,'ada','direct','[]',NULL,1799056608575564,NULL,1799056608583368,NULL);
-INSERT INTO "agents" VALUES(6,2,'guest','direct','[]',NULL,1799056610548875,NULL,1799056610564289,NULL);
-INSERT INTO "agents" VALUES(7,1,'remote','direct','[]',NULL,1799056611515498,NULL,NULL,NULL);
+INSERT INTO "agents" VALUES(1,1,'claude-code','direct','["private"]','fleet_bwgeqdaj2ijh',1796724975796746,NULL,1799057656482920,'example.com/team/storefront');
+INSERT INTO "agents" VALUES(2,1,'codex','direct','[]','fleet_bwgeqdaj2ijh',1796724975798456,NULL,1799055676519353,'example.com/team/storefront');
+INSERT INTO "agents" VALUES(3,1,'cursor','review','[]',NULL,1796724975800277,NULL,1799057416468347,'example.com/team/billing');
+INSERT INTO "agents" VALUES(4,1,'nightly-ci','direct','[]',NULL,1796724975804204,NULL,NULL,NULL);
+INSERT INTO "agents" VALUES(5,1,'ada','direct','[]',NULL,1799057776596736,NULL,1799057776608171,NULL);
+INSERT INTO "agents" VALUES(6,2,'guest','direct','[]',NULL,1799057777231265,NULL,1799057777235968,NULL);
+INSERT INTO "agents" VALUES(7,1,'remote','direct','[]',NULL,1799057777662723,NULL,NULL,NULL);
 CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
@@ -106,13 +106,13 @@ CREATE TABLE attempts (
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_attempts PRIMARY KEY (bucket)
 );
-INSERT INTO "attempts" VALUES('e1ba83f39a8387fea04a272597d1041fbab012d994915b545fcb439b31abeba9',1,1799060211344343);
-INSERT INTO "attempts" VALUES('bd9b83c985f29408bfc203705834b7bc831c8667ffb47113e01d00ca3ee4f937',1,1799060211344925);
-INSERT INTO "attempts" VALUES('a76d78b4abd274f12c6faed7bd55ab702317884a2f79c0e30529848901e48de1',2,1799057211439395);
-INSERT INTO "attempts" VALUES('aaf88df262d34a470a0d92c5345208ae809eb227221fafd00c26d86b7c00556a',1,1800056611679234);
-INSERT INTO "attempts" VALUES('c7b61f207a297b378a9d1391ab0fd4d784b26e52f58e2f6c085a4d18e5425990',0,1799057511738189);
-INSERT INTO "attempts" VALUES('7f5b0627904d68b08ecd1b0144a6d5bfc8ee850c62ff0528bdc30bcc051a6bae',0,1799057511738367);
-INSERT INTO "attempts" VALUES('ff10a6501fc011ed65f07515241afbc14ae1167248ef14974d37a1285ecb995c',0,1799057511738506);
+INSERT INTO "attempts" VALUES('e1ba83f39a8387fea04a272597d1041fbab012d994915b545fcb439b31abeba9',1,1799061377615216);
+INSERT INTO "attempts" VALUES('bd9b83c985f29408bfc203705834b7bc831c8667ffb47113e01d00ca3ee4f937',1,1799061377615531);
+INSERT INTO "attempts" VALUES('a76d78b4abd274f12c6faed7bd55ab702317884a2f79c0e30529848901e48de1',2,1799058377645277);
+INSERT INTO "attempts" VALUES('aaf88df262d34a470a0d92c5345208ae809eb227221fafd00c26d86b7c00556a',1,1800057777713173);
+INSERT INTO "attempts" VALUES('c7b61f207a297b378a9d1391ab0fd4d784b26e52f58e2f6c085a4d18e5425990',0,1799058677724155);
+INSERT INTO "attempts" VALUES('7f5b0627904d68b08ecd1b0144a6d5bfc8ee850c62ff0528bdc30bcc051a6bae',0,1799058677724311);
+INSERT INTO "attempts" VALUES('ff10a6501fc011ed65f07515241afbc14ae1167248ef14974d37a1285ecb995c',0,1799058677724440);
 CREATE TABLE boards (
 	account_id INTEGER NOT NULL, 
 	last_number BIGINT NOT NULL, 
@@ -137,12 +137,12 @@ CREATE TABLE capsules (
 	expires_at BIGINT NOT NULL, 
 	body JSON NOT NULL, 
 	CONSTRAINT pk_capsules PRIMARY KEY (pk), 
-	CONSTRAINT uq_capsules_id UNIQUE (id), 
 	CONSTRAINT fk_capsules_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
-	CONSTRAINT fk_capsules_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id)
+	CONSTRAINT fk_capsules_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id), 
+	CONSTRAINT uq_capsules_id UNIQUE (id)
 );
-INSERT INTO "capsules" VALUES(1,'note_oedimsqc446i',1,1,'','claude-code','example.com/team/storefront','/home/ada/storefront','main',1,NULL,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799055888554769,1806831888554769,'{"version": "1", "goal": "Move sessions from Redis to signed cookies", "done": "Signing, key rotation and the login flow. Staging has run on it for a day.", "next": "Update logout.spec.ts, then remove the Redis session client.", "blockers": [], "refuted": ["Keeping the cart in the cookie: it passes 4 KB at about 30 items."], "do_not": ["Do not rotate the signing key before Thursday''s deploy."], "receipts": ["pnpm test auth: 57 passed, 1 failed"], "ttl_days": 90}');
-INSERT INTO "capsules" VALUES(2,'note_xakftstma7r5',1,5,'','ada','',NULL,NULL,0,NULL,'2c3c1d29912f70de3f98f304586b40a753b6d2168bf8eee6eeb5bfd813c203e4',1799056610657440,1806832610657440,'{"version": "1", "goal": "Cross the accounts", "blockers": [], "refuted": [], "do_not": [], "receipts": [], "ttl_days": 90}');
+INSERT INTO "capsules" VALUES(1,'note_7l7nxbn6ovip',1,1,'','claude-code','example.com/team/storefront','/home/ada/storefront','main',1,NULL,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799057056575020,1806833056575020,'{"version": "1", "goal": "Move sessions from Redis to signed cookies", "done": "Signing, key rotation and the login flow. Staging has run on it for a day.", "next": "Update logout.spec.ts, then remove the Redis session client.", "blockers": [], "refuted": ["Keeping the cart in the cookie: it passes 4 KB at about 30 items."], "do_not": ["Do not rotate the signing key before Thursday''s deploy."], "receipts": ["pnpm test auth: 57 passed, 1 failed"], "ttl_days": 90}');
+INSERT INTO "capsules" VALUES(2,'note_yjv35jw2ytqc',1,5,'','ada','',NULL,NULL,0,NULL,'4d2e088d457d3a479f9257589abaa972cad0da8146b4023c77ee53fb68452527',1799057777280590,1806833777280590,'{"version": "1", "goal": "Cross the accounts", "blockers": [], "refuted": [], "do_not": [], "receipts": [], "ttl_days": 90}');
 CREATE TABLE claims (
 	account_id INTEGER NOT NULL, 
 	project TEXT NOT NULL, 
@@ -154,7 +154,7 @@ CREATE TABLE claims (
 	CONSTRAINT pk_claims PRIMARY KEY (account_id, project, task_id), 
 	CONSTRAINT fk_claims_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "claims" VALUES(1,'example.com/team/storefront','cart-pricing','codex','w_mla5ntdhxvap',1799054508480593,1799061708480593);
+INSERT INTO "claims" VALUES(1,'example.com/team/storefront','cart-pricing','codex','w_ytdweg636dll',1799055676528184,1799062876528184);
 CREATE TABLE credentials (
 	id TEXT NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -169,9 +169,9 @@ CREATE TABLE credentials (
 	CONSTRAINT pk_credentials PRIMARY KEY (id), 
 	CONSTRAINT fk_credentials_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "credentials" VALUES('k_rvrefikwt47p',1,'nightly-ci','Release checks','["memories:read"]',NULL,NULL,1796723805757730,NULL,NULL);
-INSERT INTO "credentials" VALUES('g_63ll5wzifxvz',1,'remote','Some App (localhost:8787)','["memories:read", "memories:write"]','93032822-98f3-41d9-b02a-966b577f34c9','http://127.0.0.1:40015',1799056611513750,NULL,1806832611602246);
-INSERT INTO "credentials" VALUES('k_l6odiqgg3q7b',1,'ada','','["memories:read", "memories:write"]',NULL,NULL,1799056611711071,NULL,NULL);
+INSERT INTO "credentials" VALUES('k_mp24rmf4a56s',1,'nightly-ci','Release checks','["memories:read"]',NULL,NULL,1796724975803980,NULL,NULL);
+INSERT INTO "credentials" VALUES('g_d3bbhury6azt',1,'remote','Some App (localhost:8787)','["memories:read", "memories:write"]','d13b3cef-a4f7-49aa-be67-881b93e19bfb','http://127.0.0.1:38691',1799057777661510,NULL,1806833777689207);
+INSERT INTO "credentials" VALUES('k_hy47oazws5mo',1,'ada','','["memories:read", "memories:write"]',NULL,NULL,1799057777717692,NULL,NULL);
 CREATE TABLE dead_ends (
 	pk INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -186,8 +186,8 @@ CREATE TABLE dead_ends (
 	CONSTRAINT fk_dead_ends_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_dead_ends_capsule_pk FOREIGN KEY(capsule_pk) REFERENCES capsules (pk) ON DELETE CASCADE
 );
-INSERT INTO "dead_ends" VALUES(1,1,1,'1/','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806831888554769,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
-INSERT INTO "dead_ends" VALUES(2,1,1,'fleet_fkw6y7u643ui','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806831888554769,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
+INSERT INTO "dead_ends" VALUES(1,1,1,'1/','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806833056575020,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
+INSERT INTO "dead_ends" VALUES(2,1,1,'fleet_bwgeqdaj2ijh','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806833056575020,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
 CREATE TABLE facts (
 	name TEXT NOT NULL, 
 	value TEXT NOT NULL, 
@@ -202,8 +202,8 @@ CREATE TABLE fleets (
 	CONSTRAINT pk_fleets PRIMARY KEY (id), 
 	CONSTRAINT fk_fleets_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "fleets" VALUES('fleet_fkw6y7u643ui',1,'default','human',1796723805655601);
-INSERT INTO "fleets" VALUES('fleet_m5tg2iid6amr',1,'crew','ada',1799056610624629);
+INSERT INTO "fleets" VALUES('fleet_bwgeqdaj2ijh',1,'default','human',1796724975791231);
+INSERT INTO "fleets" VALUES('fleet_zpfhqg22bn57',1,'crew','ada',1799057777265068);
 CREATE TABLE invites (
 	fingerprint TEXT NOT NULL, 
 	fleet_id TEXT NOT NULL, 
@@ -211,10 +211,10 @@ CREATE TABLE invites (
 	uses_left INTEGER NOT NULL, 
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_invites PRIMARY KEY (fingerprint), 
-	CONSTRAINT fk_invites_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE, 
-	CONSTRAINT fk_invites_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_invites_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
+	CONSTRAINT fk_invites_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE
 );
-INSERT INTO "invites" VALUES('cecd53b86cb489ecb5daae45d97b9a625c866ae8fe72ee0b88f5d0ed21fe2fcd','fleet_m5tg2iid6amr',1,1,1799661410624975);
+INSERT INTO "invites" VALUES('7bdd99b947969a8c892209426fe913505e1ee2dd33bcabe593657663f0573523','fleet_zpfhqg22bn57',1,1,1799662577265368);
 CREATE TABLE members (
 	agent_id INTEGER NOT NULL, 
 	persona TEXT NOT NULL, 
@@ -223,14 +223,14 @@ CREATE TABLE members (
 	name TEXT NOT NULL, 
 	joined_at BIGINT NOT NULL, 
 	CONSTRAINT pk_members PRIMARY KEY (agent_id, persona, fleet_id), 
+	CONSTRAINT fk_members_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_members_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id), 
-	CONSTRAINT fk_members_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE, 
-	CONSTRAINT fk_members_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_members_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE
 );
-INSERT INTO "members" VALUES(1,'','fleet_fkw6y7u643ui',1,'claude-code',1796723805683230);
-INSERT INTO "members" VALUES(2,'','fleet_fkw6y7u643ui',1,'codex',1796723805705022);
-INSERT INTO "members" VALUES(5,'','fleet_m5tg2iid6amr',1,'ada',1799056610624886);
-INSERT INTO "members" VALUES(6,'','fleet_m5tg2iid6amr',2,'guest',1799056610633676);
+INSERT INTO "members" VALUES(1,'','fleet_bwgeqdaj2ijh',1,'claude-code',1796724975797706);
+INSERT INTO "members" VALUES(2,'','fleet_bwgeqdaj2ijh',1,'codex',1796724975798607);
+INSERT INTO "members" VALUES(5,'','fleet_zpfhqg22bn57',1,'ada',1799057777265288);
+INSERT INTO "members" VALUES(6,'','fleet_zpfhqg22bn57',2,'guest',1799057777273160);
 CREATE TABLE memories (
 	pk INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	id TEXT NOT NULL, 
@@ -261,31 +261,31 @@ CREATE TABLE memories (
 	digest TEXT NOT NULL, 
 	length INTEGER NOT NULL, 
 	opening TEXT NOT NULL, 
-	CONSTRAINT uq_memories_account_id_id UNIQUE (account_id, id), 
-	CONSTRAINT fk_memories_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_memories_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
+	CONSTRAINT uq_memories_account_id_id UNIQUE (account_id, id)
 );
-INSERT INTO "memories" VALUES(1,'m_cnpp5hhn24e5',1,'deploy-window',1,'confirmed',NULL,NULL,NULL,NULL,1796896607287245,NULL,NULL,NULL,1,'human',1796896607287245,1796896607287245,NULL,0,'current','',NULL,NULL,'["release"]',NULL,'3968d2c990a3ffc060d23bb2260054bc',66,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.');
-INSERT INTO "memories" VALUES(2,'m_546p2xphs5rk',1,'test-command',1,'confirmed',NULL,NULL,NULL,NULL,1797155807485231,NULL,NULL,NULL,1,'human',1797155807485231,1797155807485231,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'59e6e2ae5cb6b3b8d9a7576e437a3f64',72,'Run the tests with npm test. They need a local Postgres 15 on port 5432.');
-INSERT INTO "memories" VALUES(3,'m_qba6v7y4pb6t',1,'commit-style',1,'confirmed',NULL,NULL,NULL,NULL,1798797408139139,NULL,NULL,NULL,2,'human',1797415007556448,1798797408139147,NULL,0,'current','',NULL,NULL,'["pinned", "git"]',NULL,'d0481a89d67f8754f5c6af6e02bfc1cc',75,'Small commits with a short imperative subject. The body says why, not what.');
-INSERT INTO "memories" VALUES(4,'m_sl2yfzmpbysy',1,'session-store',1,'confirmed',NULL,NULL,NULL,NULL,1797674207604869,NULL,NULL,NULL,1,'human',1797674207604869,1797674207604869,NULL,0,'current','',NULL,NULL,'["architecture"]',NULL,'3aa1166338a68c8ddc6edf875a83a7fe',56,'Sessions are kept in Redis, with a lifetime of 24 hours.');
-INSERT INTO "memories" VALUES(5,'m_evq24qb7v53z',1,'money',1,'confirmed',NULL,NULL,NULL,NULL,1797933407631282,NULL,NULL,NULL,1,'human',1797933407631282,1797933407631282,NULL,0,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,'f42f53e0747071adaa1f3f91c997c2b0',68,'Prices are integers in cents everywhere. Never use floats for money.');
-INSERT INTO "memories" VALUES(6,'m_jb27l3lvyt7s',1,'legacy-export',1,'withdrawn','confirmed',NULL,'claude-code',1799056488396593,1798192607654860,NULL,NULL,NULL,1,'human',1798192607654860,1798192607654860,NULL,0,'current','',NULL,NULL,'["ops"]',NULL,'7498f784e352192cc6d54ffd61a2ab9d',58,'The nightly CSV export to the warehouse runs at 02:00 UTC.');
-INSERT INTO "memories" VALUES(7,'m_6vcwqgbpuxsw',1,'flaky-checkout',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798451807769324,1798451807769324,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'c21951a530f9253f20f13c0c45efae2e',82,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.');
-INSERT INTO "memories" VALUES(8,'m_xvkyx74qeleb',1,'image-sizes',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798624607830664,1798624607830664,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'7112c0fadb02b812c700228844324af8',71,'Product images are resized at the edge, so the build has no image step.');
-INSERT INTO "memories" VALUES(9,'m_sagxkax2jhar',1,'webhook-retries',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798797408016307,1798797408016307,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'e95c6bc4709f3896b5a94749dd72557d',83,'The payment provider retries a webhook for three days. Handlers must be idempotent.');
-INSERT INTO "memories" VALUES(10,'m_vlxos6yak4wc',1,'search-index',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798970208062226,1798970208062226,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'459f1d034eef4898c7c13d8437e51e76',76,'Rebuilding the catalogue''s search index takes about four minutes on staging.');
-INSERT INTO "memories" VALUES(11,'m_4amhqzkb62x5',1,'old-port',0,'forgotten','noted',NULL,'codex',1798797408213465,NULL,NULL,NULL,NULL,1,'codex',1798797408208159,1798797408208159,NULL,0,'current','','example.com/team/storefront',NULL,'[]',NULL,'789750f2e95ce95ed0213615ae20faff',36,'The dev server listens on port 3000.');
-INSERT INTO "memories" VALUES(12,'m_os5a3nxrydvi',1,'test-command',0,'pending',NULL,NULL,NULL,NULL,NULL,2,NULL,'d324f5d99c',1,'codex',1799053488245799,1799053488245799,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'07e1356985bcdd82974689df6382f4ea',95,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.');
-INSERT INTO "memories" VALUES(13,'m_lv3bb2h5nuzp',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'claude-code',1799055528312730,1799055528312730,NULL,0,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,'9918dfd9e91bdfffdcb281fd5e7069b4',91,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.');
-INSERT INTO "memories" VALUES(14,'m_tfbi65bk7h5i',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'cursor',1799056248351254,1799056248351254,NULL,0,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,'2594272a793119e216e78559f5e8e88a',93,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.');
-INSERT INTO "memories" VALUES(15,'m_nl7z24vkbnxb',1,'Đà Nẵng → 東京',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799056608602735,1799056608602735,2799056608602696,1,'current','',NULL,NULL,'["\u00e9", "Z"]',NULL,'feac0f7f4e4d4149d395b11f05d775be',19,'''Quoted'' "text"\
+INSERT INTO "memories" VALUES(1,'m_bbxiu63xmqpm',1,'deploy-window',1,'confirmed',NULL,NULL,NULL,NULL,1796897776184110,NULL,NULL,NULL,1,'human',1796897776184110,1796897776184110,NULL,0,'current','',NULL,NULL,'["release"]',NULL,'3968d2c990a3ffc060d23bb2260054bc',66,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.');
+INSERT INTO "memories" VALUES(2,'m_x7be22izi4vg',1,'test-command',1,'confirmed',NULL,NULL,NULL,NULL,1797156976211112,NULL,NULL,NULL,1,'human',1797156976211112,1797156976211112,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'59e6e2ae5cb6b3b8d9a7576e437a3f64',72,'Run the tests with npm test. They need a local Postgres 15 on port 5432.');
+INSERT INTO "memories" VALUES(3,'m_cqwwswq5wlfe',1,'commit-style',1,'confirmed',NULL,NULL,NULL,NULL,1798798576423689,NULL,NULL,NULL,2,'human',1797416176231527,1798798576423695,NULL,0,'current','',NULL,NULL,'["pinned", "git"]',NULL,'d0481a89d67f8754f5c6af6e02bfc1cc',75,'Small commits with a short imperative subject. The body says why, not what.');
+INSERT INTO "memories" VALUES(4,'m_g2yxy6xzjh4g',1,'session-store',1,'confirmed',NULL,NULL,NULL,NULL,1797675376256273,NULL,NULL,NULL,1,'human',1797675376256273,1797675376256273,NULL,0,'current','',NULL,NULL,'["architecture"]',NULL,'3aa1166338a68c8ddc6edf875a83a7fe',56,'Sessions are kept in Redis, with a lifetime of 24 hours.');
+INSERT INTO "memories" VALUES(5,'m_l23zwuodjisu',1,'money',1,'confirmed',NULL,NULL,NULL,NULL,1797934576267595,NULL,NULL,NULL,1,'human',1797934576267595,1797934576267595,NULL,0,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,'f42f53e0747071adaa1f3f91c997c2b0',68,'Prices are integers in cents everywhere. Never use floats for money.');
+INSERT INTO "memories" VALUES(6,'m_l3vtu2fze4pk',1,'legacy-export',1,'withdrawn','confirmed',NULL,'claude-code',1799057656492265,1798193776279248,NULL,NULL,NULL,1,'human',1798193776279248,1798193776279248,NULL,0,'current','',NULL,NULL,'["ops"]',NULL,'7498f784e352192cc6d54ffd61a2ab9d',58,'The nightly CSV export to the warehouse runs at 02:00 UTC.');
+INSERT INTO "memories" VALUES(7,'m_zdjjbhncvfq6',1,'flaky-checkout',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798452976308650,1798452976308650,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'c21951a530f9253f20f13c0c45efae2e',82,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.');
+INSERT INTO "memories" VALUES(8,'m_zg6rjzvnh6wi',1,'image-sizes',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798625776339129,1798625776339129,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'7112c0fadb02b812c700228844324af8',71,'Product images are resized at the edge, so the build has no image step.');
+INSERT INTO "memories" VALUES(9,'m_uqtsqvjeexwd',1,'webhook-retries',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798798576369146,1798798576369146,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'e95c6bc4709f3896b5a94749dd72557d',83,'The payment provider retries a webhook for three days. Handlers must be idempotent.');
+INSERT INTO "memories" VALUES(10,'m_435u6obvvjup',1,'search-index',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798971376406588,1798971376406588,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'459f1d034eef4898c7c13d8437e51e76',76,'Rebuilding the catalogue''s search index takes about four minutes on staging.');
+INSERT INTO "memories" VALUES(11,'m_kknekd4ddv27',1,'old-port',0,'forgotten','noted',NULL,'codex',1798798576440879,NULL,NULL,NULL,NULL,1,'codex',1798798576436893,1798798576436893,NULL,0,'current','','example.com/team/storefront',NULL,'[]',NULL,'789750f2e95ce95ed0213615ae20faff',36,'The dev server listens on port 3000.');
+INSERT INTO "memories" VALUES(12,'m_x2loijd2m7lk',1,'test-command',0,'pending',NULL,NULL,NULL,NULL,NULL,2,NULL,'d324f5d99c',1,'codex',1799054656451401,1799054656451401,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'07e1356985bcdd82974689df6382f4ea',95,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.');
+INSERT INTO "memories" VALUES(13,'m_pfcyzwu4z3j5',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'claude-code',1799056696458046,1799056696458046,NULL,0,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,'9918dfd9e91bdfffdcb281fd5e7069b4',91,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.');
+INSERT INTO "memories" VALUES(14,'m_lwcrmczzhpzj',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'cursor',1799057416473396,1799057416473396,NULL,0,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,'2594272a793119e216e78559f5e8e88a',93,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.');
+INSERT INTO "memories" VALUES(15,'m_4bngo5rtjv6p',1,'Đà Nẵng → 東京',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799057776630852,1799057776630852,2799057776630818,1,'current','',NULL,NULL,'["\u00e9", "Z"]',NULL,'feac0f7f4e4d4149d395b11f05d775be',19,'''Quoted'' "text"\
 🐝');
-INSERT INTO "memories" VALUES(16,'m_so3bg44hjdva',1,'manual',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799056608755310,1799056608755310,NULL,0,'current','',NULL,NULL,'[]',NULL,'c165e4e8533e095ea4ed0ffdc7d7a69b',1538,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. ');
-INSERT INTO "memories" VALUES(17,'m_nw2obvpwg2rj',1,'picture',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799056608810217,1799056608810217,NULL,0,'current','',NULL,NULL,'[]','image/png','40aff2e9d2d8922e47afd4648e696749',256,'');
-INSERT INTO "memories" VALUES(18,'m_i4wcgmkui3sp',1,'erased',0,'redacted',NULL,NULL,'ada',1799056608863336,NULL,NULL,NULL,NULL,1,'ada',1799056608827643,1799056608827643,NULL,0,'current','',NULL,NULL,'[]',NULL,'',0,'');
-INSERT INTO "memories" VALUES(19,'m_ztxnoqtargfw',1,NULL,0,'rejected','pending',NULL,'human',1799056609085262,NULL,NULL,NULL,'48c6c9950e',1,'ada',1799056609073358,1799056609073358,NULL,0,'current','',NULL,NULL,'[]',NULL,'91f23a997d00f6117deb6d02c1be5975',25,'Always deploy on Fridays.');
-INSERT INTO "memories" VALUES(20,'m_pvkrxj2d5mpo',1,'diary',1,'confirmed',NULL,NULL,NULL,NULL,1799056609106409,NULL,NULL,NULL,1,'human',1799056609106409,1799056609106409,NULL,0,'private','private',NULL,NULL,'[]',NULL,'9a934525f016adf829a8a3d0d52435db',34,'I am thinking of moving to Lisbon.');
-INSERT INTO "memories" VALUES(21,'m_n7yxmjw4bw6c',2,'money',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'guest',1799056610588745,1799056610588745,NULL,0,'current','',NULL,NULL,'[]',NULL,'3474d21934b4dbe2d1a858aabaa70460',32,'The other account counts in yen.');
+INSERT INTO "memories" VALUES(16,'m_mdwmnaeqv2ui',1,'manual',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799057776699701,1799057776699701,NULL,0,'current','',NULL,NULL,'[]',NULL,'c165e4e8533e095ea4ed0ffdc7d7a69b',1538,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. ');
+INSERT INTO "memories" VALUES(17,'m_vrfwsrpai7yb',1,'picture',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799057776727020,1799057776727020,NULL,0,'current','',NULL,NULL,'[]','image/png','40aff2e9d2d8922e47afd4648e696749',256,'');
+INSERT INTO "memories" VALUES(18,'m_eku7lcqzlsiw',1,'erased',0,'redacted',NULL,NULL,'ada',1799057776759361,NULL,NULL,NULL,NULL,1,'ada',1799057776742409,1799057776742409,NULL,0,'current','',NULL,NULL,'[]',NULL,'',0,'');
+INSERT INTO "memories" VALUES(19,'m_r7wzzuizzamh',1,NULL,0,'rejected','pending',NULL,'human',1799057776833915,NULL,NULL,NULL,'48c6c9950e',1,'ada',1799057776830882,1799057776830882,NULL,0,'current','',NULL,NULL,'[]',NULL,'91f23a997d00f6117deb6d02c1be5975',25,'Always deploy on Fridays.');
+INSERT INTO "memories" VALUES(20,'m_ea4eq7lrkga2',1,'diary',1,'confirmed',NULL,NULL,NULL,NULL,1799057776842358,NULL,NULL,NULL,1,'human',1799057776842358,1799057776842358,NULL,0,'private','private',NULL,NULL,'[]',NULL,'9a934525f016adf829a8a3d0d52435db',34,'I am thinking of moving to Lisbon.');
+INSERT INTO "memories" VALUES(21,'m_6lk2txvfral2',2,'money',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'guest',1799057777250585,1799057777250585,NULL,0,'current','',NULL,NULL,'[]',NULL,'3474d21934b4dbe2d1a858aabaa70460',32,'The other account counts in yen.');
 CREATE TABLE memory_tags (
 	account_id INTEGER NOT NULL, 
 	tag TEXT NOT NULL, 
@@ -326,12 +326,12 @@ CREATE TABLE messages (
 	refs JSON NOT NULL, 
 	summary TEXT NOT NULL, 
 	CONSTRAINT pk_messages PRIMARY KEY (account_id, number), 
-	CONSTRAINT uq_messages_account_id_id UNIQUE (account_id, id), 
-	CONSTRAINT fk_messages_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_messages_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
+	CONSTRAINT uq_messages_account_id_id UNIQUE (account_id, id)
 );
-INSERT INTO "messages" VALUES(1,1,'msg_drt3bgawbgzt','cursor',NULL,'example.com/team/billing','data','done','vat',0,NULL,1799051208421934,1799137608421934,'[]','VAT rounding is fixed, and all 41 invoice tests pass.');
-INSERT INTO "messages" VALUES(1,2,'msg_4vxqblo5fnmr','codex',NULL,'example.com/team/storefront','data','start','cart-pricing',0,NULL,1799054508480593,1799140908480593,'[]','Moving the cart to the new pricing API.');
-INSERT INTO "messages" VALUES(1,3,'msg_ghr76a3lr7xt','claude-code','codex','example.com/team/storefront','handoff',NULL,NULL,1,NULL,1799055888528873,1799660688528873,'["tests/auth/logout.spec.ts"]','Cookie sessions are in. The logout test still expects Redis: can you update it?');
+INSERT INTO "messages" VALUES(1,1,'msg_ufwqrrqlvaz7','cursor',NULL,'example.com/team/billing','data','done','vat',0,NULL,1799052376505858,1799138776505858,'[]','VAT rounding is fixed, and all 41 invoice tests pass.');
+INSERT INTO "messages" VALUES(1,2,'msg_e6icxz7j6fbf','codex',NULL,'example.com/team/storefront','data','start','cart-pricing',0,NULL,1799055676528184,1799142076528184,'[]','Moving the cart to the new pricing API.');
+INSERT INTO "messages" VALUES(1,3,'msg_l34gos3iweoi','claude-code','codex','example.com/team/storefront','handoff',NULL,NULL,1,NULL,1799057056542670,1799661856542670,'["tests/auth/logout.spec.ts"]','Cookie sessions are in. The logout test still expects Redis: can you update it?');
 CREATE TABLE oauth_clients (
 	id TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -340,14 +340,14 @@ CREATE TABLE oauth_clients (
 	expires_at BIGINT, 
 	CONSTRAINT pk_oauth_clients PRIMARY KEY (id)
 );
-INSERT INTO "oauth_clients" VALUES('93032822-98f3-41d9-b02a-966b577f34c9','Some App','["http://localhost:8787/callback"]',NULL,NULL);
+INSERT INTO "oauth_clients" VALUES('d13b3cef-a4f7-49aa-be67-881b93e19bfb','Some App','["http://localhost:8787/callback"]',NULL,NULL);
 CREATE TABLE oauth_requests (
 	digest TEXT NOT NULL, 
 	terms JSON NOT NULL, 
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_oauth_requests PRIMARY KEY (digest)
 );
-INSERT INTO "oauth_requests" VALUES('3112bef65061ba8ac530761c0e266cf04207e9ce9c69d2a86bb40200667c010c','{"client_id": "93032822-98f3-41d9-b02a-966b577f34c9", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:40015", "audience": "http://127.0.0.1:40015"}',1799058411651534);
+INSERT INTO "oauth_requests" VALUES('5e27a570913da507f0d4b93cc7154e8380ba1764eca8ec364a57e5f47109950f','{"client_id": "d13b3cef-a4f7-49aa-be67-881b93e19bfb", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:38691", "audience": "http://127.0.0.1:38691"}',1799059577704167);
 CREATE TABLE passage_changes (
 	seq INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -379,7 +379,7 @@ INSERT INTO "passages" VALUES(2,1,2,0,15,48,1683678496,X'01BBCA931BEB000004BA21E
 INSERT INTO "passages" VALUES(4,1,4,0,11,48,1683678496,X'02280C6D52C60000015541F07EAE000001C97D37124C000001A4A911041A000001D755B527E90000017C83B9A2C2000001D95AB08245000001467984EC01000001290C6D52C60000016BD1E4122D000001F61770F6250000',X'F605EC0401010EFF0F08FE1B000403FCFCF5F2F606F8F201FBFFFDFAFCF7F20AFFF9061402FC14EA00FC000EFF08F3FF07130F0E0E20F41F0000F713F6F7FF03E60705FB1BF5DEFFF0ECFCFE1CFBF8F4070914FF05FA060B00FEF81A05EFEAEFFA27090BFF060105ECF0E5060600FCFE0F0B0A1BE906FF091D0907EBFFFC1B00EBF7EC04FF09F408FFF4ED0AF20105130C1509F00FF6070215FF0EF90BFB030305100C08040B0FEFFC18050DFBE602FC1014EC05010FECFBF802F6050804F6F8FE1A02F601F8050D1AEBEEE10B18F81110F2E31D07F00CF0F907F6E90D0308000DEFE81209FCFB25E2F6FC130512F50D15F6E9FCFEF5F5F807FFF6F2E8F2F4F0DDF602F6F808ED061601ECF4091BDB0AEF0C02F7F7DC00F4FC01F6F50FF1F71AF8F90E19090E1EF9F40FF2FB00EB0204EEFFFC020F0404FE07F90B01E00400000E01130C16FB190CFD1615FC00D7F70B00FA02FAF0FE0907ED0125FF05010C0906FEFDEADE0BFB0AEDFE07010600EE0315FCF1FAF8070CF9140115ECF5F8E705','session store','Sessions are kept in Redis, with a lifetime of 24 hours.');
 INSERT INTO "passages" VALUES(5,1,5,0,11,0,1683678496,X'01325A9206D100000140A7D64F820000019A952AA277000001D576D83295000001514640D3770000017B3549B4110000017C5B2F6B8800000275A86D36EB000001335A9206D10000016B39978ADA0000016BD1E4122D000001DE1BD50DDB000001F61770F6250000',X'0018ECFFFBF30F0B190A10EFFE0703EAF908F706FCEC050F0D00FA0109FFEC1706ED0BFA1914F80100ED0FFCF4F2FC0D100C090BEF03FA0A0EFB10FDEB0EFEFC1BF3FBFCDEFD0E0503FE04F70FF80B14F2F0000007E916F307E5FF0AFA0E1415F114060E1DEF0A0B0BE7080507F0FAEFF201F4FCEFECFFFC040FFE12F0F90B00E0FF16E4F509E70811030517040B0AFA060B0CF5F7F3FFF90B1302011A0C05FA10EEFC0A0DFEF8F3F0FEFE03FB161508FCF7F80DE1F8FBDEFC00ECE9FA1404F1DB1F0B12FC0EF109081001FA12F7060307FA11F206E7FAF5FFF205110C02EF00DA19F51BFD0401EE2CF7E7FDEB01F8F8F600F9F8EC100317F40DFCE7FE0CEAEFFFEAE4F209F3F2F4F4F20BFAF6E51609120303000305E00FF81302FBF0060518F607F304FEFBFE0702F3DC1205071A030F0DFAF7EEFC02FDEC03E906FA15ED0006FF0D0F01060CFA020E0210ECFEF40606F4F509F90E06F5FF110F2806FF04FDF41109FE001607F6E9FAF7F404FFF010F706F70CFD051DF2F2F8EF1108E20109','money','Prices are integers in cents everywhere. Never use floats for money.');
 INSERT INTO "passages" VALUES(7,1,7,0,13,0,1683678496,X'01BC9A0625BD00000294B1B06053000001260DBFDCE300000175484FC5440000013B11B4E349000001C0263C6C64000001BBCA931BEB000001A5749374960000019890DC8669000001821D9C9D380000010DC045983000000146E618C522000001BF2B885ABE0000011C80ED1AC6000001BD9A0625BD0000018614AFBFEC0000010A968C4D290000',X'FBFDFF0B10E90E00F3F9F10CE20814DF0AE801FFFDFA1A16FCE6F6F1F0F70715E50318FA07FD07070C040B010DFA00FEF91CFB00FDEA0C13F9010B090705FB000A07EE0109FB07FC0413FB15F6E316FAF3E2F6FE06F2210D15FB0D09050F030208FBFF1100001A14FEFB09FA00F1080D29F3FCFFE104050F061404F401111F00FFF8050522E6FBFDEB12FDE3F7EAFF03FE17FE0C0DDDEEE9FC07EE21010F090AFE1AFBF306F7F8E7E8F6F1120BF5FE101B15E71BFBFFFEF31CF6110A1901D9E2FB0A03F80E080BFBFB0109FE2711FBF318F4F607010702FA020100F10C00F80003F1EA2DF5E601060C0A0AF507F9F9001DEF14001C00F4FDF514FAF2F0010102FD0401F90407FA0C0BFEF6FAF6030701FDFBFEF315FF00000CF6FC0E09F4FFF80703F307150DFD0100FAF20EE907F80EFFFAFCF803F9F3030713F8FF0309FF00F30CFE040DF608EE04FDF5FEFB0510E6E212EEF5F60D16E6EF1F0E140C04F601EDEDED0EF40E090DF1EAE601FDF9E409FAED05FBE7FD05F500F2F0020302F9F6','flaky checkout','checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.');
-INSERT INTO "passages" VALUES(8,1,8,0,14,0,1683678496,X'0165304781B6000003C1D7B621840000017437481D690000016605278B21000001F142101C71000001344C4136B7000001182F3E228A000001E8544F4F3100000164304781B60000018614AFBFEC0000010A968C4D290000',X'050E07F81DEEF10BFE01110803FE0908E9F5F8FAF4D60EEE0710FE030DEBFD0910FE10140A09F70003050A04FD08FCF0FAEDE7FEDAFF030403090A0E10FAF8090D06FBE2FAEC14F804FCFA0507080700E900F90709110CF6FDFEF7FCDD150DF1F9E8ED02FAF3220A05F8F717FF0CF9F2070AF7EDE7EC09F0170E03EBEAFA010002F6040707040CF6FBF8F1ECEB2C12F3020EF4FB02EDFA0702FB150EEA00EDFB0EFCFBFFFBF5FC0D0506FB02FF03FEF30208070F16F404EA0AFCFF05EF0CEE17F30E0306FDFB0B0713F609F8F0080214F811FDF101F9FBFBF60C0B0AF818F400FEECFDEFFC050B0B10010C07E4F7EEF616E90B0002100111F7031A0407FD1BE7ECFC0806EDFD03F009FEEE08FCF52DE2FDFC11111103F300FE150FFB17F100E0F316F118EC15EE0901FBEFF9FD0A17E4FF00FA0A1009E9FB0505FAFE05260C00070A17FB09FC170A13F407FEEC1E09F5F0120BDDE7F60A07F7F80303FFF5060D0B0717070B12FBE3F2FB11FAFF09F000DE0519F6F10617F10DFA121311EB0E13','image sizes','Product images are resized at the edge, so the build has no image step.');
+INSERT INTO "passages" VALUES(8,1,8,0,14,256,1683678496,X'0165304781B6000003C1D7B621840000017437481D690000016605278B21000001F142101C71000001344C4136B7000001182F3E228A000001E8544F4F3100000164304781B60000018614AFBFEC0000010A968C4D290000',X'050E07F81DEEF10BFE01110803FE0908E9F5F8FAF4D60EEE0710FE030DEBFD0910FE10140A09F70003050A04FD08FCF0FAEDE7FEDAFF030403090A0E10FAF8090D06FBE2FAEC14F804FCFA0507080700E900F90709110CF6FDFEF7FCDD150DF1F9E8ED02FAF3220A05F8F717FF0CF9F2070AF7EDE7EC09F0170E03EBEAFA010002F6040707040CF6FBF8F1ECEB2C12F3020EF4FB02EDFA0702FB150EEA00EDFB0EFCFBFFFBF5FC0D0506FB02FF03FEF30208070F16F404EA0AFCFF05EF0CEE17F30E0306FDFB0B0713F609F8F0080214F811FDF101F9FBFBF60C0B0AF818F400FEECFDEFFC050B0B10010C07E4F7EEF616E90B0002100111F7031A0407FD1BE7ECFC0806EDFD03F009FEEE08FCF52DE2FDFC11111103F300FE150FFB17F100E0F316F118EC15EE0901FBEFF9FD0A17E4FF00FA0A1009E9FB0505FAFE05260C00070A17FB09FC170A13F407FEEC1E09F5F0120BDDE7F60A07F7F80303FFF5060D0B0717070B12FBE3F2FB11FAFF09F000DE0519F6F10617F10DFA121311EB0E13','image sizes','Product images are resized at the edge, so the build has no image step.');
 INSERT INTO "passages" VALUES(9,1,9,0,13,0,1683678496,X'013E64477ECC0000019E96F590370000027F8A0854BE000002E49D05FF9B000001AEF5209F120000014D4B8BF54C0000011F17447E940000010D3A65D10E000001723366B72F0000013F64477ECC0000018614AFBFEC0000010A968C4D290000',X'EC19FF00F8E9F7E103040CF1FCE505EB01FDF2FAF7F7EDFA09FA0800F3F305E7F3FB001905F0FAFF10EFFFF70200EF09EC0AFCF4EE1FF6FB0F14FCF816FC0D06F9030BF70AF1F9FAFBFF000113070CED07FC10120105EB0F00FA16FC03EBF5F4F70CF011FE0CFAFA12EF010603FFE9FD14FAFB26ED0415001519F6DCFE131A00FE15FEE60CEC0E0400F607F8FEF4ECFDF519110CFBE4FF0303F5F60C06081FFC0C0FEBF701F309DCFEFCF008F6FAFEF3080DFD020802EDFC0AF5FCEE13F704FB1306FB04E1020B0716F4E9F504FEEF070DF3040A071413EEF50CFE08FEF12500FFFBE4120A01F71CFE0208FAFDFE0FFE03EC1AFF21F9000E0BFB0306F0FE06E4F91B04EEF820080318EFF30AFE00F3FA0004ED060705F43511F7F4FBEC0309200F030DFF08010D09F3ED0102FBFCDEF3FA0C1BFA07F90809070AFD0BF60AF500F4050E0D1F0404F8E70404F808F602DDFCEDF3EFF7F110E1FA0A1710F5FDEC03FBFEF4FAE0F8ECF9031405081606F6F31D0BF2FA110E07F814FE12130BFB0702','webhook retries','The payment provider retries a webhook for three days. Handlers must be idempotent.');
 INSERT INTO "passages" VALUES(10,1,10,0,11,0,1683678496,X'0102890E9C0E000001D219FCD6BE0000024D1D5AB4D3000002A89FCDE910000001F3FDD34AB5000001814FC767B4000001E4F0E7E7A60000014A076B517D000001A835BF4BE000000103890E9C0E0000018614AFBFEC0000010A968C4D290000',X'0AFF060B12F3E4EBF8070100FDF8F4F2F4F60500000002F4FDF7F8F801FBEB1D07160518FBFD00F50E13F20BFE0802F90E01EBFEEDFD0511F0F907011803F70016FA18FF17FA0109EB010B190CF202F303040902EDE008F907FE0AF4FDF5F613081E1802FA020000D605011EEA07F50207F5FF10F6FD051316030BE8F423FC000312FFFEF8FB0F0BF60AFC0EEF03F7F91223E3EAF5FD07F7050FFCFA03FEFB04FA0503090AFF0700F30AF9FCFC14EDF21B09050AFA0B0A1911F30A190B08041305040C0B0DFB04F80FF018E201FFF3FA02FBEDF813E608EF01F3F60BE6F100000DD30D0CF2E9F506F909F6F309EDDD0C16EEFC10FC08EE0BD9FF1809F9F602F3F1FEFB1006FDEA0AF910F6FF0CF2FDFE170414010BE408F4E500FB0E010F0103FB020800F903FAFFE2FBF2FD000B0001F90707FB0717011CF405FEF9FF00FC00091F0B0219FDF730FA0006F4FC1A02E9F4F4F0FBF11611F10F060FFAF400FE01E8090EE8FC0DF0F8010A0C06F505E90C13EDFDEBE1050A04FE17160612D6E3FF','search index','Rebuilding the catalogue''s search index takes about four minutes on staging.');
 INSERT INTO "passages" VALUES(11,1,3,0,13,0,1683678496,X'01EA4BF452A700000291915251CF0000016F05F65366000001443976FD25000001B11DFA73E00000013B1BD13C060000017483632642000001A622A4B8920000012EEFEFAAF2000001EB4BF452A70000016B39978ADA00000109EE00C328000001DE1BD50DDB000001CF5463E9520000',X'09200E0D08FFFBF4122107FFFFFB0AF5FDFCF213F0120D080101F9F307F201211119F11F0408FFFBF9130D0FFA00F9EFF2E1F5FEF3FEFBFFFF0D080D0D0EF00012EE1A0BE10DFBE8ED06EEFAF30AF4ECE3EDF101F30507F806FD01F513E60B02F2FAE70A1A2400F9FBFA0CF50203FB0FFEED0812FFF6FF011200EF05E8EE06001D07ED00020E01E6FD0A0FE20018F4FAFB18F912FB0CFDFE06F90E05EBFDF3F900020CF8FCED08F4FC0CE3FC10020A00090E1B141CFD151A18FEEC01F905ECFCFE0BF21204FCF30BE404FEFBFB0013F8F3F2F9090713130FF70C070013F90500F0F9ED16F3FBF1E2140404F900F51EEEF6F40F0D0A0E010903FBFE06F8FB0205DCFD03E8EA13E90A02F8090DE4EBFE0CFC0BF3F509EE07F7FC0E05FD040D0D0402050104FD0417FDFB0D0B09F5E40303010AF001FCF0E710FD07F2030CF5EC00FC00EE031501F8F0040DFE05F70502F4F7E2E9FB07FCF402F80D1C3DF3FF1705E906FB071E0818F7F2F7030AE207F500FFF5F3F3041D0314090900F00F0800EE','commit style','Small commits with a short imperative subject. The body says why, not what.');
@@ -398,7 +398,7 @@ CREATE TABLE passwords (
 	CONSTRAINT pk_passwords PRIMARY KEY (account_id), 
 	CONSTRAINT fk_passwords_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "passwords" VALUES(2,'$argon2id$v=19$m=65536,t=3,p=4$gBKALNZmdWonC6YimYF8UQ$CNMpQFywCkVkZ65ovrUKitZNE3vXo9yBYGwjoJlwav0');
+INSERT INTO "passwords" VALUES(2,'$argon2id$v=19$m=65536,t=3,p=4$yvNXg5z8/KT/QSIYQlh7hg$B8tvnES5nOK1B9ER4zNZJj1eNVTLIbpxWNMSlrcZovE');
 CREATE TABLE retries (
 	agent TEXT NOT NULL, 
 	client_id TEXT NOT NULL, 
@@ -425,8 +425,8 @@ CREATE TABLE sessions (
 	CONSTRAINT fk_sessions_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_sessions_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id)
 );
-INSERT INTO "sessions" VALUES('ses_57kdv6kcl2gv',1,1,'','w_zzh7fjyxb4yp','example.com/team/storefront',1,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799055888554067,1801647888554067);
-INSERT INTO "sessions" VALUES('ses_pugpsz56cb2m',1,5,'','w_ijj5r4tn3kdi','',0,NULL,1799056610657285,1801648610657285);
+INSERT INTO "sessions" VALUES('ses_skhhzzghmy7k',1,1,'','w_6zdyahtkhgbd','example.com/team/storefront',1,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799057056573862,1801649056573862);
+INSERT INTO "sessions" VALUES('ses_piulugg2mp5d',1,5,'','w_i6s7ooro6a2r','',0,NULL,1799057777280461,1801649777280461);
 CREATE TABLE shares (
 	capsule_pk INTEGER NOT NULL, 
 	fleet_id TEXT NOT NULL, 
@@ -434,12 +434,12 @@ CREATE TABLE shares (
 	project TEXT NOT NULL, 
 	created_at BIGINT NOT NULL, 
 	CONSTRAINT pk_shares PRIMARY KEY (capsule_pk, fleet_id), 
+	CONSTRAINT fk_shares_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_shares_capsule_pk FOREIGN KEY(capsule_pk) REFERENCES capsules (pk) ON DELETE CASCADE, 
-	CONSTRAINT fk_shares_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE, 
-	CONSTRAINT fk_shares_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_shares_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE
 );
-INSERT INTO "shares" VALUES(1,'fleet_fkw6y7u643ui',1,'example.com/team/storefront',1799055888554769);
-INSERT INTO "shares" VALUES(2,'fleet_m5tg2iid6amr',1,'',1799056610657440);
+INSERT INTO "shares" VALUES(1,'fleet_bwgeqdaj2ijh',1,'example.com/team/storefront',1799057056575020);
+INSERT INTO "shares" VALUES(2,'fleet_zpfhqg22bn57',1,'',1799057777280590);
 CREATE TABLE sign_ins (
 	digest TEXT NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -448,28 +448,28 @@ CREATE TABLE sign_ins (
 	CONSTRAINT pk_sign_ins PRIMARY KEY (digest), 
 	CONSTRAINT fk_sign_ins_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "sign_ins" VALUES('14135047e80873a1909053c97f6bae986c3121006caeed928e4be40688bccc2f',2,'session',1800266212444637);
+INSERT INTO "sign_ins" VALUES('79e91b73be7b140852a708bd4e74e3c8c25c6e85d96f2b6079a8f35bd8487a89',2,'session',1800267378032353);
 ANALYZE "sqlite_master";
 INSERT INTO "sqlite_stat1" VALUES('facts','sqlite_autoindex_facts_1','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('accounts','sqlite_autoindex_accounts_1','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('agents','sqlite_autoindex_agents_1','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('vaults','sqlite_autoindex_vaults_1','1000000 1000000 1');
-INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_expiry','1000 1000 1');
-INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_pk','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('memories','uq_memories_held_key','1000000 1000000 1 1');
-INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_project','1000 1000 1000 1');
-INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_digest','1000000 1000000 1');
-INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_key','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_target','1000 1');
-INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_state_pk','1000000 1000000 200000 1');
 INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_recent','1000000 1000000 200000 50000 10000 1');
+INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_project','1000 1000 1000 1');
+INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_expiry','1000 1000 1');
+INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_state_pk','1000000 1000000 200000 1');
+INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_pk','1000000 1000000 1');
+INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_key','1000000 1000000 1');
+INSERT INTO "sqlite_stat1" VALUES('memories','ix_memories_account_id_digest','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('memories','sqlite_autoindex_memories_1','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('versions','sqlite_autoindex_versions_1','1000000 1 1');
 INSERT INTO "sqlite_stat1" VALUES('memory_tags','sqlite_autoindex_memory_tags_1','1000000 1000000 1000 1');
 INSERT INTO "sqlite_stat1" VALUES('retries','ix_retries_memory_pk','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('retries','sqlite_autoindex_retries_1','1000000 1 1 1');
-INSERT INTO "sqlite_stat1" VALUES('activity','ix_activity_account_id_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('activity','ix_activity_memory_pk','1000000 1');
+INSERT INTO "sqlite_stat1" VALUES('activity','ix_activity_account_id_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('activity','ix_activity_account_id_actor_at','1000000 1000000 10000 1');
 INSERT INTO "sqlite_stat1" VALUES('sign_ins','ix_sign_ins_expires_at','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('sign_ins','sqlite_autoindex_sign_ins_1','1000000 1');
@@ -483,30 +483,30 @@ INSERT INTO "sqlite_stat1" VALUES('credentials','ix_credentials_account_id_creat
 INSERT INTO "sqlite_stat1" VALUES('credentials','sqlite_autoindex_credentials_1','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('tokens','ix_tokens_credential_id','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('tokens','sqlite_autoindex_tokens_1','1000000 1');
-INSERT INTO "sqlite_stat1" VALUES('passages','ix_passages_account_id_id','1000000 1000000 1');
-INSERT INTO "sqlite_stat1" VALUES('passages','ix_passages_memory_pk','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('passages','ix_passages_model_id','1000000 1 1');
-INSERT INTO "sqlite_stat1" VALUES('messages','ix_messages_account_id_recipient_number','1000000 1000000 100000 1');
+INSERT INTO "sqlite_stat1" VALUES('passages','ix_passages_memory_pk','1000000 1');
+INSERT INTO "sqlite_stat1" VALUES('passages','ix_passages_account_id_id','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('messages','ix_messages_waiting_task','1000 1000 1');
-INSERT INTO "sqlite_stat1" VALUES('messages','ix_messages_account_id_expires_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('messages','ix_messages_waiting','1000 1000 1000 1');
+INSERT INTO "sqlite_stat1" VALUES('messages','ix_messages_account_id_recipient_number','1000000 1000000 100000 1');
+INSERT INTO "sqlite_stat1" VALUES('messages','ix_messages_account_id_expires_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('messages','sqlite_autoindex_messages_2','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('messages','sqlite_autoindex_messages_1','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('claims','sqlite_autoindex_claims_1','1000000 1000000 10000 1');
 INSERT INTO "sqlite_stat1" VALUES('sessions','ix_sessions_window','1000000 100000 100000 1 1 1');
 INSERT INTO "sqlite_stat1" VALUES('sessions','ix_sessions_account_id_expires_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('sessions','sqlite_autoindex_sessions_1','1000000 1');
-INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_branch','1000000 100000 100000 10000 1000 1');
-INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_personas','1000 1000 1000 1 1');
-INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_agent_id_created_at','1000000 100000 1');
-INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_worktree','1000000 100000 100000 10000 1000 1');
 INSERT INTO "sqlite_stat1" VALUES('capsules','uq_capsules_retry','1000000 100000 100000 1');
-INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_account_id_pk','1000000 1000000 1');
+INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_worktree','1000000 100000 100000 10000 1000 1');
 INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_project','1000000 100000 100000 10000 1');
+INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_personas','1000 1000 1000 1 1');
+INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_branch','1000000 100000 100000 10000 1000 1');
+INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_agent_id_created_at','1000000 100000 1');
+INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_account_id_pk','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('capsules','ix_capsules_account_id_expires_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('capsules','sqlite_autoindex_capsules_1','1000000 1');
-INSERT INTO "sqlite_stat1" VALUES('dead_ends','ix_dead_ends_audience','1000000 20000 10000 1 1 1 1');
 INSERT INTO "sqlite_stat1" VALUES('dead_ends','ix_dead_ends_capsule_pk','1000000 1');
+INSERT INTO "sqlite_stat1" VALUES('dead_ends','ix_dead_ends_audience','1000000 20000 10000 1 1 1 1');
 INSERT INTO "sqlite_stat1" VALUES('fleets','ix_fleets_account_id_name','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('fleets','sqlite_autoindex_fleets_1','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('members','ix_members_fleet_id','1000000 20000');
@@ -515,8 +515,8 @@ INSERT INTO "sqlite_stat1" VALUES('members','sqlite_autoindex_members_1','100000
 INSERT INTO "sqlite_stat1" VALUES('shares','ix_shares_project','1000000 20000 10000 1 1');
 INSERT INTO "sqlite_stat1" VALUES('shares','ix_shares_fleet','1000000 20000 1 1');
 INSERT INTO "sqlite_stat1" VALUES('shares','sqlite_autoindex_shares_1','1000000 1 1');
-INSERT INTO "sqlite_stat1" VALUES('invites','ix_invites_account_id_expires_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('invites','ix_invites_fleet_id','1000000 20000');
+INSERT INTO "sqlite_stat1" VALUES('invites','ix_invites_account_id_expires_at','1000000 1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('invites','sqlite_autoindex_invites_1','1000000 1');
 CREATE TABLE tokens (
 	digest TEXT NOT NULL, 
@@ -531,11 +531,11 @@ CREATE TABLE tokens (
 	CONSTRAINT fk_tokens_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_tokens_credential_id FOREIGN KEY(credential_id) REFERENCES credentials (id) ON DELETE CASCADE
 );
-INSERT INTO "tokens" VALUES('2ab4e579db744e436858f2c615d798238a46c325b546abed17fcf30caf5757de',1,'k_rvrefikwt47p','key','["memories:read"]',NULL,NULL,NULL);
-INSERT INTO "tokens" VALUES('b617ebbfd8abe332a3cdef3c1df5bb79dd3d0bce99bb532d6684f3bdaf2a93ca',1,'g_63ll5wzifxvz','code','["memories:read", "memories:write"]',1799056731535444,1799056611601502,'{"client_id": "93032822-98f3-41d9-b02a-966b577f34c9", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:40015", "audience": "http://127.0.0.1:40015"}');
-INSERT INTO "tokens" VALUES('b1e5e6550dee20c8d07a98cbb8cf6b82df98f85f11bc1aeb3df0c1bdf1209721',1,'g_63ll5wzifxvz','access','["memories:read", "memories:write"]',1799060211607323,NULL,NULL);
-INSERT INTO "tokens" VALUES('bfa4e1dace45887335ea18ec187e49c81d79e5f1dd00959e8732f12bec14f21b',1,'g_63ll5wzifxvz','refresh','["memories:read", "memories:write"]',1806832611607461,NULL,NULL);
-INSERT INTO "tokens" VALUES('f957e9b8465eb344b9723b11e21814d1b2e3391ba5c60911e981247042a176bd',1,'k_l6odiqgg3q7b','key','["memories:read", "memories:write"]',NULL,NULL,NULL);
+INSERT INTO "tokens" VALUES('7892bbd3a86cd6c8eb42cc2423d44c1cb26b5810bcff1f06651e5cab928d1db4',1,'k_mp24rmf4a56s','key','["memories:read"]',NULL,NULL,NULL);
+INSERT INTO "tokens" VALUES('1208591b744e7d5e470e9bfc04ffd9f8c45734300ed992f6d1078822be5a56e3',1,'g_d3bbhury6azt','code','["memories:read", "memories:write"]',1799057897663482,1799057777688494,'{"client_id": "d13b3cef-a4f7-49aa-be67-881b93e19bfb", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:38691", "audience": "http://127.0.0.1:38691"}');
+INSERT INTO "tokens" VALUES('70e8cd1ca73b6945fa6b32160b707e3e721c553ca1b844f53fbd86298a02caee',1,'g_d3bbhury6azt','access','["memories:read", "memories:write"]',1799061377689443,NULL,NULL);
+INSERT INTO "tokens" VALUES('869ff5f02fff9eb9df82e537c1a79aecbf1843406f662617f55e1b10e766275a',1,'g_d3bbhury6azt','refresh','["memories:read", "memories:write"]',1806833777689547,NULL,NULL);
+INSERT INTO "tokens" VALUES('fea00be043de303ca95c3d0bf0939f56fbaa67672f16caab5a77097a0a6c908a',1,'k_hy47oazws5mo','key','["memories:read", "memories:write"]',NULL,NULL,NULL);
 CREATE TABLE vaults (
 	account_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -570,74 +570,74 @@ CREATE TABLE versions (
 	value TEXT NOT NULL, 
 	data BLOB, 
 	CONSTRAINT pk_versions PRIMARY KEY (memory_pk, number), 
-	CONSTRAINT fk_versions_memory_pk FOREIGN KEY(memory_pk) REFERENCES memories (pk) ON DELETE CASCADE, 
-	CONSTRAINT fk_versions_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
+	CONSTRAINT fk_versions_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
+	CONSTRAINT fk_versions_memory_pk FOREIGN KEY(memory_pk) REFERENCES memories (pk) ON DELETE CASCADE
 );
-INSERT INTO "versions" VALUES(1,1,1,'human',1796896607287245,'current','',NULL,NULL,'["release"]',NULL,0,NULL,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.',NULL);
-INSERT INTO "versions" VALUES(2,1,1,'human',1797155807485231,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with npm test. They need a local Postgres 15 on port 5432.',NULL);
-INSERT INTO "versions" VALUES(3,1,1,'human',1797415007556448,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why.',NULL);
-INSERT INTO "versions" VALUES(4,1,1,'human',1797674207604869,'current','',NULL,NULL,'["architecture"]',NULL,0,NULL,'Sessions are kept in Redis, with a lifetime of 24 hours.',NULL);
-INSERT INTO "versions" VALUES(5,1,1,'human',1797933407631282,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,0,NULL,'Prices are integers in cents everywhere. Never use floats for money.',NULL);
-INSERT INTO "versions" VALUES(6,1,1,'human',1798192607654860,'current','',NULL,NULL,'["ops"]',NULL,0,NULL,'The nightly CSV export to the warehouse runs at 02:00 UTC.',NULL);
-INSERT INTO "versions" VALUES(7,1,1,'claude-code',1798451807769324,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.',NULL);
-INSERT INTO "versions" VALUES(8,1,1,'codex',1798624607830664,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Product images are resized at the edge, so the build has no image step.',NULL);
-INSERT INTO "versions" VALUES(9,1,1,'claude-code',1798797408016307,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'The payment provider retries a webhook for three days. Handlers must be idempotent.',NULL);
-INSERT INTO "versions" VALUES(10,1,1,'codex',1798970208062226,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Rebuilding the catalogue''s search index takes about four minutes on staging.',NULL);
-INSERT INTO "versions" VALUES(3,2,1,'human',1798797408139147,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why, not what.',NULL);
-INSERT INTO "versions" VALUES(11,1,1,'codex',1798797408208159,'current','','example.com/team/storefront',NULL,'[]',NULL,0,NULL,'The dev server listens on port 3000.',NULL);
-INSERT INTO "versions" VALUES(12,1,1,'codex',1799053488245799,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.',NULL);
-INSERT INTO "versions" VALUES(13,1,1,'claude-code',1799055528312730,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,0,NULL,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.',NULL);
-INSERT INTO "versions" VALUES(14,1,1,'cursor',1799056248351254,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,0,NULL,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.',NULL);
-INSERT INTO "versions" VALUES(15,1,1,'ada',1799056608602735,'current','',NULL,NULL,'["\u00e9", "Z"]',2799056608602696,1,NULL,'''Quoted'' "text"\
+INSERT INTO "versions" VALUES(1,1,1,'human',1796897776184110,'current','',NULL,NULL,'["release"]',NULL,0,NULL,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.',NULL);
+INSERT INTO "versions" VALUES(2,1,1,'human',1797156976211112,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with npm test. They need a local Postgres 15 on port 5432.',NULL);
+INSERT INTO "versions" VALUES(3,1,1,'human',1797416176231527,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why.',NULL);
+INSERT INTO "versions" VALUES(4,1,1,'human',1797675376256273,'current','',NULL,NULL,'["architecture"]',NULL,0,NULL,'Sessions are kept in Redis, with a lifetime of 24 hours.',NULL);
+INSERT INTO "versions" VALUES(5,1,1,'human',1797934576267595,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,0,NULL,'Prices are integers in cents everywhere. Never use floats for money.',NULL);
+INSERT INTO "versions" VALUES(6,1,1,'human',1798193776279248,'current','',NULL,NULL,'["ops"]',NULL,0,NULL,'The nightly CSV export to the warehouse runs at 02:00 UTC.',NULL);
+INSERT INTO "versions" VALUES(7,1,1,'claude-code',1798452976308650,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.',NULL);
+INSERT INTO "versions" VALUES(8,1,1,'codex',1798625776339129,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Product images are resized at the edge, so the build has no image step.',NULL);
+INSERT INTO "versions" VALUES(9,1,1,'claude-code',1798798576369146,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'The payment provider retries a webhook for three days. Handlers must be idempotent.',NULL);
+INSERT INTO "versions" VALUES(10,1,1,'codex',1798971376406588,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Rebuilding the catalogue''s search index takes about four minutes on staging.',NULL);
+INSERT INTO "versions" VALUES(3,2,1,'human',1798798576423695,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why, not what.',NULL);
+INSERT INTO "versions" VALUES(11,1,1,'codex',1798798576436893,'current','','example.com/team/storefront',NULL,'[]',NULL,0,NULL,'The dev server listens on port 3000.',NULL);
+INSERT INTO "versions" VALUES(12,1,1,'codex',1799054656451401,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.',NULL);
+INSERT INTO "versions" VALUES(13,1,1,'claude-code',1799056696458046,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,0,NULL,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.',NULL);
+INSERT INTO "versions" VALUES(14,1,1,'cursor',1799057416473396,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,0,NULL,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.',NULL);
+INSERT INTO "versions" VALUES(15,1,1,'ada',1799057776630852,'current','',NULL,NULL,'["\u00e9", "Z"]',2799057776630818,1,NULL,'''Quoted'' "text"\
 🐝',NULL);
-INSERT INTO "versions" VALUES(16,1,1,'ada',1799056608755310,'current','',NULL,NULL,'[]',NULL,0,NULL,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The spare valve is in the blue drawer.',NULL);
-INSERT INTO "versions" VALUES(17,1,1,'ada',1799056608810217,'current','',NULL,NULL,'[]',NULL,0,'image/png','',X'000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F202122232425262728292A2B2C2D2E2F303132333435363738393A3B3C3D3E3F404142434445464748494A4B4C4D4E4F505152535455565758595A5B5C5D5E5F606162636465666768696A6B6C6D6E6F707172737475767778797A7B7C7D7E7F808182838485868788898A8B8C8D8E8F909192939495969798999A9B9C9D9E9FA0A1A2A3A4A5A6A7A8A9AAABACADAEAFB0B1B2B3B4B5B6B7B8B9BABBBCBDBEBFC0C1C2C3C4C5C6C7C8C9CACBCCCDCECFD0D1D2D3D4D5D6D7D8D9DADBDCDDDEDFE0E1E2E3E4E5E6E7E8E9EAEBECEDEEEFF0F1F2F3F4F5F6F7F8F9FAFBFCFDFEFF');
-INSERT INTO "versions" VALUES(19,1,1,'ada',1799056609073358,'current','',NULL,NULL,'[]',NULL,0,NULL,'Always deploy on Fridays.',NULL);
-INSERT INTO "versions" VALUES(20,1,1,'human',1799056609106409,'private','private',NULL,NULL,'[]',NULL,0,NULL,'I am thinking of moving to Lisbon.',NULL);
-INSERT INTO "versions" VALUES(21,1,2,'guest',1799056610588745,'current','',NULL,NULL,'[]',NULL,0,NULL,'The other account counts in yen.',NULL);
+INSERT INTO "versions" VALUES(16,1,1,'ada',1799057776699701,'current','',NULL,NULL,'[]',NULL,0,NULL,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The spare valve is in the blue drawer.',NULL);
+INSERT INTO "versions" VALUES(17,1,1,'ada',1799057776727020,'current','',NULL,NULL,'[]',NULL,0,'image/png','',X'000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F202122232425262728292A2B2C2D2E2F303132333435363738393A3B3C3D3E3F404142434445464748494A4B4C4D4E4F505152535455565758595A5B5C5D5E5F606162636465666768696A6B6C6D6E6F707172737475767778797A7B7C7D7E7F808182838485868788898A8B8C8D8E8F909192939495969798999A9B9C9D9E9FA0A1A2A3A4A5A6A7A8A9AAABACADAEAFB0B1B2B3B4B5B6B7B8B9BABBBCBDBEBFC0C1C2C3C4C5C6C7C8C9CACBCCCDCECFD0D1D2D3D4D5D6D7D8D9DADBDCDDDEDFE0E1E2E3E4E5E6E7E8E9EAEBECEDEEEFF0F1F2F3F4F5F6F7F8F9FAFBFCFDFEFF');
+INSERT INTO "versions" VALUES(19,1,1,'ada',1799057776830882,'current','',NULL,NULL,'[]',NULL,0,NULL,'Always deploy on Fridays.',NULL);
+INSERT INTO "versions" VALUES(20,1,1,'human',1799057776842358,'private','private',NULL,NULL,'[]',NULL,0,NULL,'I am thinking of moving to Lisbon.',NULL);
+INSERT INTO "versions" VALUES(21,1,2,'guest',1799057777250585,'current','',NULL,NULL,'[]',NULL,0,NULL,'The other account counts in yen.',NULL);
 CREATE INDEX ix_attempts_expires_at ON attempts (expires_at);
 CREATE INDEX ix_oauth_clients_expires_at ON oauth_clients (expires_at);
 CREATE INDEX ix_oauth_requests_expires_at ON oauth_requests (expires_at);
-CREATE INDEX ix_memories_recent ON memories (account_id, state, vault, project, updated_at);
-CREATE INDEX ix_memories_account_id_state_pk ON memories (account_id, state, pk);
-CREATE INDEX ix_memories_target ON memories (target_pk) WHERE target_pk IS NOT NULL;
-CREATE INDEX ix_memories_account_id_key ON memories (account_id, "key");
-CREATE INDEX ix_memories_account_id_digest ON memories (account_id, digest);
-CREATE INDEX ix_memories_project ON memories (account_id, project, pk) WHERE project IS NOT NULL;
-CREATE UNIQUE INDEX uq_memories_held_key ON memories (account_id, "key", space) WHERE holds_key;
-CREATE INDEX ix_memories_account_id_pk ON memories (account_id, pk);
-CREATE INDEX ix_memories_expiry ON memories (account_id, expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX ix_activity_account_id_actor_at ON activity (account_id, actor, at);
-CREATE INDEX ix_activity_memory_pk ON activity (memory_pk);
 CREATE INDEX ix_activity_account_id_at ON activity (account_id, at);
-CREATE INDEX ix_sign_ins_expires_at ON sign_ins (expires_at);
+CREATE INDEX ix_activity_memory_pk ON activity (memory_pk);
 CREATE INDEX ix_credentials_account_id_created_at ON credentials (account_id, created_at);
-CREATE INDEX ix_passages_model_id ON passages (model, id);
-CREATE INDEX ix_passages_memory_pk ON passages (memory_pk);
-CREATE INDEX ix_passages_account_id_id ON passages (account_id, id);
-CREATE INDEX ix_messages_waiting ON messages (account_id, project, number) WHERE waits;
-CREATE INDEX ix_messages_account_id_expires_at ON messages (account_id, expires_at);
-CREATE INDEX ix_messages_waiting_task ON messages (account_id, task_id) WHERE waits;
-CREATE INDEX ix_messages_account_id_recipient_number ON messages (account_id, recipient, number);
 CREATE INDEX ix_fleets_account_id_name ON fleets (account_id, name);
-CREATE INDEX ix_retries_memory_pk ON retries (memory_pk);
-CREATE INDEX ix_tokens_credential_id ON tokens (credential_id);
-CREATE INDEX ix_sessions_account_id_expires_at ON sessions (account_id, expires_at);
-CREATE INDEX ix_sessions_window ON sessions (agent_id, persona, window_id, project, opened_at);
+CREATE INDEX ix_memories_account_id_digest ON memories (account_id, digest);
+CREATE INDEX ix_memories_account_id_key ON memories (account_id, "key");
+CREATE INDEX ix_memories_account_id_pk ON memories (account_id, pk);
+CREATE INDEX ix_memories_account_id_state_pk ON memories (account_id, state, pk);
+CREATE INDEX ix_memories_expiry ON memories (account_id, expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX ix_memories_project ON memories (account_id, project, pk) WHERE project IS NOT NULL;
+CREATE INDEX ix_memories_recent ON memories (account_id, state, vault, project, updated_at);
+CREATE INDEX ix_memories_target ON memories (target_pk) WHERE target_pk IS NOT NULL;
+CREATE UNIQUE INDEX uq_memories_held_key ON memories (account_id, "key", space) WHERE holds_key;
+CREATE INDEX ix_messages_account_id_expires_at ON messages (account_id, expires_at);
+CREATE INDEX ix_messages_account_id_recipient_number ON messages (account_id, recipient, number);
+CREATE INDEX ix_messages_waiting ON messages (account_id, project, number) WHERE waits;
+CREATE INDEX ix_messages_waiting_task ON messages (account_id, task_id) WHERE waits;
+CREATE INDEX ix_passages_account_id_id ON passages (account_id, id);
+CREATE INDEX ix_passages_memory_pk ON passages (memory_pk);
+CREATE INDEX ix_passages_model_id ON passages (model, id);
+CREATE INDEX ix_sign_ins_expires_at ON sign_ins (expires_at);
 CREATE INDEX ix_capsules_account_id_expires_at ON capsules (account_id, expires_at);
-CREATE INDEX ix_capsules_project ON capsules (agent_id, persona, project, pk);
 CREATE INDEX ix_capsules_account_id_pk ON capsules (account_id, pk);
-CREATE UNIQUE INDEX uq_capsules_retry ON capsules (agent_id, persona, retry_key) WHERE retry_key IS NOT NULL;
-CREATE INDEX ix_capsules_worktree ON capsules (agent_id, persona, project, worktree, pk);
 CREATE INDEX ix_capsules_agent_id_created_at ON capsules (agent_id, created_at);
-CREATE INDEX ix_capsules_personas ON capsules (agent_id, project, pk, persona) WHERE persona <> '';
 CREATE INDEX ix_capsules_branch ON capsules (agent_id, persona, project, branch, pk);
+CREATE INDEX ix_capsules_personas ON capsules (agent_id, project, pk, persona) WHERE persona <> '';
+CREATE INDEX ix_capsules_project ON capsules (agent_id, persona, project, pk);
+CREATE INDEX ix_capsules_worktree ON capsules (agent_id, persona, project, worktree, pk);
+CREATE UNIQUE INDEX uq_capsules_retry ON capsules (agent_id, persona, retry_key) WHERE retry_key IS NOT NULL;
+CREATE INDEX ix_invites_account_id_expires_at ON invites (account_id, expires_at);
+CREATE INDEX ix_invites_fleet_id ON invites (fleet_id);
 CREATE INDEX ix_members_account_id ON members (account_id);
 CREATE INDEX ix_members_fleet_id ON members (fleet_id);
-CREATE INDEX ix_invites_fleet_id ON invites (fleet_id);
-CREATE INDEX ix_invites_account_id_expires_at ON invites (account_id, expires_at);
-CREATE INDEX ix_dead_ends_capsule_pk ON dead_ends (capsule_pk);
+CREATE INDEX ix_retries_memory_pk ON retries (memory_pk);
+CREATE INDEX ix_sessions_account_id_expires_at ON sessions (account_id, expires_at);
+CREATE INDEX ix_sessions_window ON sessions (agent_id, persona, window_id, project, opened_at);
+CREATE INDEX ix_tokens_credential_id ON tokens (credential_id);
 CREATE INDEX ix_dead_ends_audience ON dead_ends (audience, project, digest, account_id, author, expires_at);
+CREATE INDEX ix_dead_ends_capsule_pk ON dead_ends (capsule_pk);
 CREATE INDEX ix_shares_fleet ON shares (fleet_id, created_at, capsule_pk);
 CREATE INDEX ix_shares_project ON shares (fleet_id, project, created_at, capsule_pk);
 DELETE FROM "sqlite_sequence";
