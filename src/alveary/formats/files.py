@@ -16,6 +16,8 @@ from alveary.text import quoted
 _MARKDOWN = (".md", ".markdown")
 _READ_IN_FOLDERS = (*_MARKDOWN, *json_files.SUFFIXES, *table.SUFFIXES, ".txt", ".zip")
 _ZIP_SIGNATURE = b"PK\x03\x04"
+_DOCUMENTS = {"%PDF-": "a PDF", "{\\rtf": "rich text (RTF)"}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 def find(path: Path) -> Iterator[Source | Skip]:
@@ -60,15 +62,21 @@ def _read(source: Source) -> Items:
             return mem0.read_archive(source)
     if native_folder.recognises(source):
         return native_folder.read(source)
-    head = source.head()
-    # A stray NUL refuses only its own record.
-    if head.count("\0") * 100 > len(head):
-        raise UnknownFormat("It is a binary file.")
+    _require_plain_text(source.head())
     return json_files.read(source) or agent_files.read(source) or _read_text(source)
 
 
+def _require_plain_text(head: str) -> None:
+    for signature, kind in _DOCUMENTS.items():
+        if head.startswith(signature):
+            raise UnknownFormat(f"It is {kind}. Save it as plain text, and import that.")
+    # One byte in nine of compressed data is a control. A stray NUL refuses only its own record.
+    if len(_CONTROL.findall(head)) * 25 > len(head):
+        raise UnknownFormat("It is a binary file, or UTF-16 without a byte-order mark.")
+
+
 def _read_text(source: Source) -> Items:
-    if source.suffix in table.SUFFIXES:
+    if source.suffix in table.SUFFIXES or (source.suffix not in _MARKDOWN and table.recognises(source)):
         return table.read(source)
     page = read_page(source.text()) if source.suffix in _MARKDOWN else None
     if not (page and page.fields) and pasted.recognises(source):

@@ -32,10 +32,11 @@ def read(source: Source) -> Items | None:
             return _read_document(source, parse(source.text()))
         except BadJSON as error:
             fault = Unreadable(str(error), error.line)
-    if not _opens_a_document(source) and (reader := _reader_of(on_lines(source, source.lines()))):
-        return reader(source, on_lines(source, source.lines()))
+    # A note may start with a [[link]] and quote a line of JSON further down.
     if fault and source.suffix not in SUFFIXES and not _SURELY_JSON.match(source.head()):
         return None
+    if not _opens_a_document(source) and (reader := _reader_of(on_lines(source, source.lines()))):
+        return reader(source, on_lines(source, source.lines()))
     raise fault or UnknownFormat(_UNKNOWN)
 
 
@@ -48,7 +49,9 @@ def _reader_of(objects: Objects) -> _Reader | None:
     """By the first object that shows a known shape."""
     for found in objects:
         if not isinstance(found, Skip):
-            for module in (native_file, mcp_graph, mem0, keyed):
+            # Beside `key` and `value`, a field such as `type` is the user's own.
+            others = () if {"key", "value"} <= found[1].keys() else (mcp_graph, mem0)
+            for module in (native_file, *others, keyed):
                 if module.recognises(found[1]):
                     reader: _Reader = module.read
                     return reader

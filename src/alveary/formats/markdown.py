@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import yaml
@@ -12,6 +11,7 @@ from markdown_it.token import Token
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
 _PAIR = re.compile(r"\s*([\w-]+)[ \t]*:(?:[ \t](.*))?")
 _LIST_ITEM = re.compile(r"\s*-[ \t](.*)")
+_INLINE_ITEM = re.compile(r'"[^"]*"|[^,\s][^,]*')
 _NULLS = ("null", "Null", "NULL", "~")
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 
@@ -45,9 +45,9 @@ def read_page(text: str, *, as_yaml: bool = True) -> Page:
     fields = _pairs(block)
     if not fields:
         return Page({}, text)
-    if as_yaml:
+    if as_yaml and (parsed := _yaml(block)):
         # YAML takes `tags: #one #two` for a comment, so what it finds empty keeps its plain reading.
-        fields |= {name: value for name, value in _yaml(block).items() if value != ""}
+        fields = {name: fields.get(name, "") if value == "" else value for name, value in parsed.items()}
     fields = {name.lower(): value for name, value in fields.items() if value not in _NULLS}
     return Page(fields, body, text.count("\n", 0, len(text) - len(body)) + 1)
 
@@ -55,10 +55,16 @@ def read_page(text: str, *, as_yaml: bool = True) -> Page:
 def sections(text: str, first_line: int = 1) -> Iterator[Section]:
     lines = text.split("\n")
     start, body_start, heading = 0, 0, ""
-    for token, inline in pairwise(_BLOCKS.parse(text)):
-        if token.type == "heading_open" and token.level == 0:
+    tokens = _BLOCKS.parse(text)
+    for place, token in enumerate(tokens):
+        if (
+            token.type == "heading_open"
+            and token.level == 0
+            and not _is_ruled_off_text(token, tokens[place + 3 : place + 4])
+        ):
             yield Section(first_line + start, heading, "\n".join(lines[body_start : _span(token).start]))
-            start, body_start, heading = _span(token).start, _span(token).stop, " ".join(inline.content.split())
+            start, body_start = _span(token).start, _span(token).stop
+            heading = " ".join(tokens[place + 1].content.split())
     yield Section(first_line + start, heading, "\n".join(lines[body_start:]))
 
 
@@ -71,6 +77,11 @@ def list_items(text: str, *, nested: bool) -> Iterator[range]:
 def fences(text: str) -> list[range]:
     """The lines of each code fence, its markers included, counted from 0."""
     return [_span(token) for token in _BLOCKS.parse(text) if token.type == "fence"]
+
+
+def _is_ruled_off_text(heading: Token, following: list[Token]) -> bool:
+    """Markdown makes a heading of a paragraph with `---` right below it. One that heads nothing was meant as text."""
+    return heading.markup == "-" and all(token.type == "heading_open" for token in following)
 
 
 def _span(token: Token) -> range:
@@ -102,7 +113,7 @@ def _pairs(block: str) -> dict[str, Any]:
 
 def _plain(value: str) -> str | list[str]:
     if value.startswith("[") and value.endswith("]") and "]" not in value[:-1]:
-        return [_unquoted(part) for part in value[1:-1].split(",")]
+        return [_unquoted(part) for part in _INLINE_ITEM.findall(value[1:-1])]
     return _unquoted(value)
 
 

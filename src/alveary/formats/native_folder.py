@@ -16,7 +16,7 @@ from alveary.formats.records import Exported, Items, Skip, Vaults
 from alveary.formats.source import Source
 
 _MARK = "alveary"
-_MARKED = re.compile(rf"\s*---[ \t]*\n(?:(?!---).*\n)*?{_MARK}: *\d")
+_MARKED = re.compile(rf"\s*---[ \t]*\n(?:(?!---).*\n)*?{_MARK}: *\d+ *\n")
 _EXTENSIONS = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "application/pdf": ".pdf"}
 """Only what is safe to open with a click, since an agent chose the type."""
 _ATTACHMENT = re.compile(rf"(.+)\.blob({'|'.join(map(re.escape, _EXTENSIONS.values()))})?")

@@ -1,5 +1,6 @@
 """One file to read: its text, its place in the folder that was named, and the records made from it."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,9 @@ from alveary.formats.times import Times, UnreadableTime
 _SAMPLE_BYTES = 4 * 1024 * 1024
 _ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "windows-1252")
 _UTC = Times()
+
+# Its complaint about a binary file would reach the terminal, without the file's name.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 @dataclass

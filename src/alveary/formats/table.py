@@ -22,7 +22,6 @@ _NAMES = {
 _DELIMITERS = "\t;,"
 _FENCE = re.compile(r"```\w*")
 _ROWS_SAMPLED = 30
-_TITLE_CELLS = 2
 
 
 class _Row(NamedTuple):
@@ -41,14 +40,31 @@ class _Header(NamedTuple):
     """Which column holds each of _NAMES."""
 
 
+def recognises(source: Source) -> bool:
+    """Under any name, by a header on top that nobody would write in a list. Spreadsheets save tables as .txt too."""
+    header = _header(_samples(source, 1))
+    return header is not None and len(header.columns) > 1
+
+
 def read(source: Source) -> Items:
+    samples = _samples(source, _ROWS_SAMPLED)
+    if header := _header(samples):
+        return _read_under(source, header)
+    if not any(samples.values()):
+        return (row for row in _rows(source, ",") if isinstance(row, Skip))
+    return _read_bare(source, max(samples, key=lambda delimiter: _regularity(samples[delimiter])))
+
+
+def _samples(source: Source, count: int) -> dict[str, list[_Row]]:
+    """The first rows, as each delimiter cuts them."""
     # The limit is the whole process's. An oversized cell is refused later, as its own record.
     csv.field_size_limit(2**31 - 1)
-    samples = {delimiter: list(islice(_sound_rows(source, delimiter), _ROWS_SAMPLED)) for delimiter in _DELIMITERS}
-    headers = [header for delimiter, rows in samples.items() for header in _possible_headers(delimiter, rows)]
-    if headers:
-        return _read_under(source, max(headers, key=_likelihood))
-    return _read_bare(source, max(samples, key=lambda delimiter: _regularity(samples[delimiter])))
+    return {delimiter: list(islice(_sound_rows(source, delimiter), count)) for delimiter in _DELIMITERS}
+
+
+def _header(samples: dict[str, list[_Row]]) -> _Header | None:
+    headers = (header for delimiter, rows in samples.items() for header in _possible_headers(delimiter, rows))
+    return max(headers, key=_likelihood, default=None)
 
 
 def _read_under(source: Source, header: _Header) -> Items:
@@ -76,7 +92,7 @@ def _record(source: Source, header: _Header, row: _Row, times: Times) -> Record:
         for column, (name, cell) in enumerate(zip_longest(header.row.cells, row.cells))
         if cell and column not in header.columns.values()
     ]
-    return source.record(
+    record = source.record(
         source.at(row.line),
         value and "\n".join([value, *others]),
         key=_cell(row, header, "key"),
@@ -84,6 +100,9 @@ def _record(source: Source, header: _Header, row: _Row, times: Times) -> Record:
         created=_cell(row, header, "created"),
         times=times,
     )
+    if any(row.cells[len(header.row.cells) :]):
+        record.warnings.append(f"It has more cells than the header. Quote a cell that holds {header.delimiter!r}.")
+    return record
 
 
 def _cell(row: _Row, header: _Header, role: str) -> str:
@@ -113,7 +132,7 @@ def _sound_rows(source: Source, delimiter: str) -> Iterator[_Row]:
 
 
 def _possible_headers(delimiter: str, rows: list[_Row]) -> Iterator[_Header]:
-    """Rows that name a value column and have only titles above them: a cell may say "note" in any row."""
+    """Rows that name a value column. A cell may say "note" in any row, so under a full row one name is too little."""
     widest_above = 0
     for row in rows:
         names = [cell.lower().replace(" ", "_").replace("-", "_") for cell in row.cells]
@@ -121,8 +140,7 @@ def _possible_headers(delimiter: str, rows: list[_Row]) -> Iterator[_Header]:
         for role, accepted in _NAMES.items():
             if present := [name for name in accepted if name in names]:
                 columns[role] = names.index(present[0])
-        only_titles_above = widest_above <= 1 or (widest_above <= _TITLE_CELLS and len(columns) > 1)
-        if "value" in columns and (only_titles_above or len(columns) > 2):
+        if "value" in columns and (widest_above <= 1 or len(columns) > 1):
             yield _Header(row, delimiter, columns)
         widest_above = max(widest_above, len(row.filled))
 

@@ -15,6 +15,7 @@ _UNIX = re.compile(r"\d{9,13}(\.\d+)?")
 _MILLISECONDS_FROM = 10**11  # As seconds, the year 5138.
 _YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_ZONE_NAME = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) \([^()]*\)$")
 _WORDS = parser.parserinfo()
 _NO_YEAR = datetime(4, 1, 1, tzinfo=UTC).replace(tzinfo=None)
 
@@ -61,6 +62,8 @@ class Times:
         except ValueError:
             if len(text) > _LONGEST or (text.replace(".", "").isdigit() and text.count(".") < 2 and len(text) != 4):
                 raise  # A bare number, such as a spreadsheet's day count, would pass for some date.
+        # dateutil reads GMT+1 as POSIX does, an hour behind. People and JavaScript mean an hour ahead.
+        text = _ZONE_NAME.sub("", text)
         moment = parser.parse(text, default=_NO_YEAR, dayfirst=self._day_comes_first(text), tzinfos=_stated_offset)
         if moment.year == _NO_YEAR.year:
             raise ValueError(text)

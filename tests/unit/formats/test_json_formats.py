@@ -142,3 +142,8 @@ def test_a_zip_that_is_foreign_damaged_or_too_large_is_refused(read, monkeypatch
     large = zipped({"memories.jsonl.gz": gzip.compress(b" " * 2**21)})
     for data, cause in [(zipped({"a.txt": "a"}), "no OpenMemory"), (large[:90], "Cannot unpack"), (large, "1 MiB")]:
         assert cause in read("m.zip", data).skips[0].reason
+
+
+@pytest.mark.parametrize("extra", ['"type": "entity"', '"id": 1, "memory": "short-term"'])
+def test_extra_fields_do_not_pass_key_and_value_off_as_another_format(read, extra):
+    assert read("a.jsonl", f'{{"key": "a", "value": "b", {extra}}}\n').keyed == {"a": "b"}

@@ -1,4 +1,5 @@
 import os
+import random
 import time
 
 import pytest
@@ -121,3 +122,55 @@ def test_a_long_cell_is_read_and_an_open_quote_is_reported(read):
 
 def test_neither_a_code_fence_nor_a_stray_nul_spoils_a_table(read):
     assert read("t.csv", f"```csv\nnote\n{'a' * 100}\nb\0\n```").values == ["a" * 100, "b\0"]
+
+
+@pytest.mark.parametrize("title", ["My notes, exported March 3, 2025", "Exported,2025-01-01,by me,all"])
+def test_a_title_may_have_any_number_of_cells(read, title):
+    assert read("t.csv", f"{title}\nkey,value\na,b\n").keyed == {"a": "b"}
+
+
+@pytest.mark.parametrize("name", ["unicode-text.txt", "stdin"])
+def test_a_table_is_known_by_its_header_under_another_name(read, name):
+    found = read(name, "Date\tNote\r\n2025-01-02\tFire the kiln\r\n".encode("utf-16"))
+    assert (found.values, found.created) == (["Fire the kiln"], ["2025-01-02T00:00:00Z"])
+    assert read(name, "Note, for later\nkey, value\n").values == ["Note, for later", "key, value"]
+
+
+def test_a_comma_that_was_not_quoted_is_reported(read):
+    fine, cut = read("t.csv", "key,value\na,one,,\nb,one, two\n").records
+    assert (fine.warnings, cut.value) == ([], "one\ntwo")
+    assert "more cells than the header" in cut.warnings[0]
+
+
+def test_an_empty_table_says_nothing_of_columns(read):
+    assert read("t.csv", "\n").items == []
+
+
+def test_a_note_that_starts_with_a_link_and_quotes_json_is_a_note(read):
+    text = '[[Home]]\n```\n{"key": "a", "value": "b"}\n```'
+    assert read("n.md", text).keyed == {"work/n": text}
+
+
+def test_nested_front_matter_is_not_the_notes_own(read):
+    found = read("n.md", "---\nalveary: 1 hive\nsource:\n  permalink: other\n  type: book\n---\nBody")
+    assert (found.keyed, found.tags) == ({"work/n": "Body"}, [[]])
+
+
+def test_text_right_above_a_rule_is_not_lost_as_an_empty_heading(read):
+    found = read("AGENTS.md", "# Git\nNever force-push.\n---\n# Style\nTabs\n---\nUse them.")
+    assert found.values == ["Git\n\nNever force-push.\n---", "Tabs\n\nUse them."]
+
+
+def test_a_quoted_glob_keeps_its_commas(read):
+    assert read("a.mdc", '---\nglobs: ["*.{ts,js}", "*.md"]\n---\nB').values == ["Applies to: *.{ts,js}, *.md\n\nB"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(random.Random(1).randbytes(9000), "binary"), (b"%PDF-1.4\n1 0 obj", "PDF"), (b"{\\rtf1\nhello}", "RTF")],
+    ids=["picture", "pdf", "rtf"],
+)
+def test_what_is_not_plain_text_gives_no_memories(read, content, cause, caplog):
+    (skip,) = read("file.txt", content).items
+    assert cause in skip.reason
+    assert not caplog.records

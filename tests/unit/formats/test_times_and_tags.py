@@ -68,3 +68,8 @@ def test_tags_past_the_limits_are_left_out_and_named():
     warnings = []
     assert read_tags(["x" * 129, *map(str, range(51))], warnings) == list(map(str, range(50)))
     assert "2 tags" in warnings[0] and "'50'" in warnings[0]
+
+
+@pytest.mark.parametrize("spelled", ["2025-03-14 09:00 UTC+2", "Fri Mar 14 2025 09:00:00 GMT+0200 (Eastern Europe)"])
+def test_an_offset_after_gmt_is_ahead_of_it(spelled):
+    assert clock.iso(Times().read(spelled)) == "2025-03-14T07:00:00Z"
