@@ -16,6 +16,7 @@ BENCHMARKS = {
     "pages": "every page of the browser interface, at 100,000 memories and 1,000 pending",
     "speed": "latency, start-up, memory and import rate, beside the peers",
     "load": "200 agents through two replicas on PostgreSQL, and search in a large account",
+    "parity": "recall@10 on PostgreSQL beside SQLite",
 }
 
 

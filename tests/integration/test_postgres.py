@@ -108,10 +108,13 @@ def test_no_table_holds_a_trace_of_redacted_text(world, postgres, database):
     term = analyzer.terms("zanzibar")[0] | world.account_id << 40
 
     def traces():
-        tables = postgres.run("SELECT tablename FROM pg_tables WHERE schemaname = 'public'", database)
+        tables = postgres.run(
+            "SELECT tablename FROM pg_tables WHERE schemaname = 'public' UNION SELECT 'pg_stats'", database
+        )
         holding = "SELECT 1 FROM {} t WHERE t::text ~ 'zanzibar|{}'"
         return {name for (name,) in tables if postgres.run(holding.format(name, term), database)}
 
+    postgres.run("ANALYZE", database)
     assert {"versions", "term_counts", "passage_index"} <= traces()
     ada.redact_memory(key="k")
     assert traces() == set()

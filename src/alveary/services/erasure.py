@@ -58,8 +58,7 @@ def erase(ledger: Ledger, memory: Memory) -> Memory:
 
 
 def finish(app: App, memory: Memory) -> Erasure:
-    dialect = app.store.dialect
-    return Erasure("redacted", memory, dialect.scrub(wait=True), dialect.copies())
+    return Erasure("redacted", memory, app.store.dialect.scrub(wait=True), app.store.copies())
 
 
 def _addressed(ledger: Ledger, name: str) -> Memory:

@@ -17,6 +17,8 @@ from alveary.store.retrieval import Retrieval
 
 Tx = Connection
 
+_COPY_SUFFIXES = {".db", ".bak", ".jsonl", ".md", ".zip"}
+
 
 class Busy(StoreError):
     """Another writer has the lock."""
@@ -62,9 +64,6 @@ class Dialect(Protocol):
     def scrub(self, *, wait: bool) -> bool:
         """Clear noted erasures from the files. False if a reader delays that."""
 
-    def copies(self) -> list[Path]:
-        """Backups and exports in the store's folder, which an erasure cannot reach."""
-
     def explain(self, error: BaseException) -> StoreError:
         """A driver's error as a sentence with a remedy."""
 
@@ -73,6 +72,7 @@ class Dialect(Protocol):
 
 class Store:
     def __init__(self, settings: Settings) -> None:
+        self._home = settings.home
         self.dialect = _dialect_for(settings)
         with self.explained():
             self.dialect.prepare()
@@ -92,6 +92,11 @@ class Store:
     def watch(self, account_id: int) -> Iterator[Callable[[float], bool]]:
         with self.explained(), self.dialect.watch(account_id) as changed:
             yield changed
+
+    def copies(self) -> list[Path]:
+        """Backups and exports in the home folder, which an erasure cannot reach. After a move, the old store too."""
+        found = (path for path in self._home.rglob("*") if path.suffix in _COPY_SUFFIXES)
+        return sorted(path.relative_to(self._home) for path in found if str(path) != self.dialect.name)
 
     def close(self) -> None:
         self.dialect.close()

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from pathlib import Path
 
 import psycopg
 from psycopg import errors
@@ -21,10 +20,16 @@ from alveary.store.postgres_retrieval import IndexedRetrieval
 
 POOL_SIZE = 20
 _RECONNECT_SECONDS = 15
+_RETRY_SECONDS = 0.2
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 _VERSION = "SELECT version_num FROM alembic_version"
 _LOCK = f"SELECT version_num, pg_advisory_xact_lock({LOCK_KEY}) FROM alembic_version"
 _TRY_LOCK = f"SELECT version_num, pg_try_advisory_xact_lock({LOCK_KEY}) FROM alembic_version"
+_ERASABLE = {
+    *("value", "data", "opening", "title", "tags", "tag", "digest", "basis", "detail", "summary", "refs", "body"),
+    *("label", "text", "terms", "term", "vector", "embedding"),
+}
+"""Columns that the planner may keep no samples of, since those would outlive a redaction."""
 
 
 class PostgreSQL:
@@ -63,7 +68,7 @@ class PostgreSQL:
 
     @contextmanager
     def reading(self) -> Iterator[Tx]:
-        with self._begun(_BEGIN_READ) as tx:
+        with self._begun(_BEGIN_READ, _RECONNECT_SECONDS) as tx:
             try:
                 yield tx
             finally:
@@ -75,7 +80,7 @@ class PostgreSQL:
     @contextmanager
     def writing(self, account_id: int | None, *, wait: bool) -> Iterator[Tx]:
         """Each statement after the lock sees all that the last holder wrote, so ids rise in the order of commits."""
-        with self._begun("BEGIN ISOLATION LEVEL READ COMMITTED") as tx:
+        with self._begun("BEGIN ISOLATION LEVEL READ COMMITTED", _RECONNECT_SECONDS if wait else 0) as tx:
             link = driver(tx)
             # Reading the version also holds a lock on it, which a migration has to wait for.
             version, taken = link.execute(_LOCK if wait else _TRY_LOCK, [account_id or 0]).fetchone() or (None, None)
@@ -100,9 +105,6 @@ class PostgreSQL:
     def scrub(self, *, wait: bool) -> bool:
         return True
 
-    def copies(self) -> list[Path]:
-        return []
-
     def explain(self, error: BaseException) -> StoreError:
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         match error:
@@ -120,27 +122,19 @@ class PostgreSQL:
         self._listener.close()
         self.engine.dispose()
 
-    def _begun(self, begin: str) -> Tx:
+    def _begun(self, begin: str, patience: float) -> Tx:
         """BEGIN doubles as the test of a pooled connection. Nothing has happened yet, so a restart can be sat out."""
-        deadline, pause = time.monotonic() + _RECONNECT_SECONDS, 0.0
+        deadline = time.monotonic() + patience
         while True:
             try:
-                return self._try_to_begin(begin)
-            except (psycopg.OperationalError, DBAPIError):
-                if time.monotonic() > deadline:
+                tx = self.engine.connect()
+            except DBAPIError:
+                if time.monotonic() >= deadline:
                     raise
-            time.sleep(pause)
-            pause = min(pause * 2 + 0.001, 0.25)
-
-    def _try_to_begin(self, begin: str) -> Tx:
-        tx = self.engine.connect()
-        try:
-            send(driver(tx), begin)
-        except BaseException:
-            tx.invalidate()
-            tx.close()
-            raise
-        return tx
+                time.sleep(_RETRY_SECONDS)
+                continue
+            if _began(tx, begin):
+                return tx
 
     def _commit(self, tx: Tx) -> None:
         # The server would answer COMMIT with a silent rollback.
@@ -155,6 +149,21 @@ class PostgreSQL:
                 f"The connection to {self.name} broke during the commit. The change was made either whole or not "
                 "at all: read it back before you repeat it."
             ) from None
+
+
+def _began(tx: Tx, begin: str) -> bool:
+    """False if the connection had died in the pool."""
+    link = driver(tx)
+    try:
+        send(link, begin)
+    except psycopg.OperationalError:
+        had_died = link.closed
+        tx.invalidate()
+        tx.close()
+        if had_died:
+            return False
+        raise
+    return True
 
 
 def _name(url: str) -> str:
@@ -187,11 +196,17 @@ def _exclude_others(link: Link) -> str | None:
 
 
 def _fix_statistics(link: Link) -> None:
-    """Have the planner take an account for a small part of a table, so that it never reads past the others' rows."""
-    owned = (table.name for table in schema.metadata.tables.values() if "account_id" in table.c)
-    link.execute(
-        ";".join(f"ALTER TABLE {name} ALTER account_id SET (n_distinct = 100)" for name in [*owned, "passage_index"])
-    )
+    """Settings that a revision need not repeat for each new column."""
+    columns = "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = current_schema()"
+    ours = {*schema.metadata.tables, "passage_index", "term_counts"}
+    changes = []
+    for table, column in link.execute(columns).fetchall():
+        if table in ours and column == "account_id":
+            # The planner then takes an account for a small part of a table, and never reads past the others' rows.
+            changes.append(f"ALTER TABLE {table} ALTER account_id SET (n_distinct = 100)")
+        elif table in ours and column in _ERASABLE:
+            changes.append(f'ALTER TABLE {table} ALTER "{column}" SET STATISTICS 0')
+    link.execute(";".join(changes))
 
 
 def _require_fit(link: Link, name: str, *, is_new: bool) -> None:

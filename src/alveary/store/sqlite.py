@@ -19,7 +19,6 @@ from alveary.store.sqlite_files import PATIENCE_MS, connect, copy_database, draf
 FILE_NAME = "alveary.db"
 _READER_PATIENCE_MS = 2_000
 _POLL_SECONDS = 0.04
-_COPY_SUFFIXES = {".db", ".bak", ".jsonl", ".md", ".zip"}
 _BEFORE_A_WRITE = """SELECT (SELECT version_num FROM alembic_version),
     (SELECT value FROM facts WHERE name = 'moved'), (SELECT value FROM facts WHERE name = 'scrub')"""
 
@@ -104,11 +103,6 @@ class SQLite:
         with suppress(sqlite3.OperationalError), closing(connect(self.path)) as connection:
             return _scrub(connection, _READER_PATIENCE_MS if wait else 0)
         return False
-
-    def copies(self) -> list[Path]:
-        home = self.path.parent
-        found = (path for path in home.rglob("*") if path.suffix in _COPY_SUFFIXES and path != self.path)
-        return sorted(path.relative_to(home) for path in found)
 
     def explain(self, error: BaseException) -> StoreError:
         name = getattr(error, "sqlite_errorname", "")
