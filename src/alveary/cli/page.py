@@ -26,6 +26,10 @@ def ui(port: int | None, no_browser: bool) -> None:
     """Open your inbox and memories in a browser, signed in.
 
     The page is served to this computer only, until you press Ctrl+C. Its link works once.
+
+    \b
+    Example:
+      alveary ui --no-browser --port 9000
     """
     app, caller = take_human_seat()
     from alveary import web

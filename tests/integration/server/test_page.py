@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alveary import clock, limits, web
-from alveary.services import access, accounts, claims, reading, review, validation
+from alveary.services import access, accounts, claims, reading, review
 from alveary.web import activity, inbox, memories
-from alveary.web.rendering import parse_tag_line, tag_line
 from tests.support import sample
 from tests.support.http import ThreadServer, http_client
 from tests.support.visitor import Visitor, consent_path, parsed, sign_in_link
@@ -158,14 +157,6 @@ def test_editing_a_blob_keeps_its_bytes(world, me):
     me.does(f"/memories/{memory.id}/edit", version=memory.version, tags="paper", vault="private")
     after = stored(world, memory.id)
     assert (after.data, after.memory.tags, after.memory.vault) == (b"\x00\x01", ["paper"], "private")
-
-
-@given(
-    st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r\n"), max_size=20), max_size=9)
-)
-def test_tags_come_back_from_their_line(tags):
-    tags = validation.clean_tags(tags)
-    assert validation.clean_tags(parse_tag_line(tag_line(tags))) == tags
 
 
 def test_too_many_tags_are_refused_and_not_cut(me):

@@ -6,7 +6,7 @@ const TYPING_MS = 120;
 // The forms that take back this visit's decisions, the latest last.
 const undoable = [];
 
-function toast(message, { bad = false, undo = null } = {}) {
+function toast(message, { bad = false, undo = null, lasting = bad || message.length > 120 } = {}) {
   const box = document.getElementById("toast");
   const text = Object.assign(document.createElement("p"), { textContent: message });
   const close = Object.assign(document.createElement("button"), { textContent: "×", ariaLabel: "Dismiss" });
@@ -15,7 +15,7 @@ function toast(message, { bad = false, undo = null } = {}) {
   box.replaceChildren(...[text, undo, close].filter(Boolean));
   if (undo) undoable.push(undo);
   clearTimeout(toast.timer);
-  if (!bad && message.length < 120) toast.timer = setTimeout(close.onclick, TOAST_MS);
+  if (!lasting) toast.timer = setTimeout(close.onclick, TOAST_MS);
 }
 
 function announce(outcome, bad) {
@@ -39,7 +39,11 @@ async function send(form, button) {
   const answer = parse(await response.text());
   const outcome = answer.getElementById("outcome");
   const stays = "stay" in form.dataset && !location.pathname.startsWith("/inbox/");
-  if (answer.getElementById("main")) return stays ? show(answer) : replacePage(answer);
+  if (answer.getElementById("main")) {
+    document.getElementById("toast").replaceChildren();
+    scrollTo(0, 0);
+    return stays ? show(answer) : replacePage(answer);
+  }
   if (!outcome) throw new Error(response.status === 413 ? "That is too large." : `The server answered ${response.status}.`);
   if (response.ok && !stays) {
     sessionStorage.outcome = outcome.outerHTML;
@@ -55,8 +59,7 @@ function replacePage(answer) {
   document.getElementById("main").replaceWith(answer.getElementById("main"));
   document.title = answer.title;
   adopt(document);
-  document.getElementById("main").focus();
-  scrollTo(0, 0);
+  document.getElementById("main").focus({ preventScroll: true });
 }
 
 async function submit(form, button) {
@@ -66,6 +69,7 @@ async function submit(form, button) {
   if (undoable.includes(form)) undoable.splice(undoable.indexOf(form), 1);
   document.dispatchEvent(new Event("deciding"));
   document.body.ariaBusy = "true";
+  if (form.dataset.working) toast(form.dataset.working, { lasting: true });
   await send(form, button).catch((error) => toast(explain(error), { bad: true }));
   document.body.ariaBusy = null;
 }
