@@ -6,7 +6,12 @@ import secrets
 
 
 def new_id(prefix: str) -> str:
-    return f"{prefix}_{base64.b32encode(secrets.token_bytes(10)).decode().lower()[:12]}"
+    return _id(prefix, secrets.token_bytes(10))
+
+
+def id_from(prefix: str, seed: str) -> str:
+    """The same id for the same seed."""
+    return _id(prefix, bytes.fromhex(fingerprint(seed)))
 
 
 def new_secret(kind: str) -> str:
@@ -17,3 +22,7 @@ def new_secret(kind: str) -> str:
 def fingerprint(data: str | bytes) -> str:
     """A fast hash is enough for secrets of 192 random bits."""
     return hashlib.sha256(data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data).hexdigest()
+
+
+def _id(prefix: str, bits: bytes) -> str:
+    return f"{prefix}_{base64.b32encode(bits).decode().lower()[:12]}"

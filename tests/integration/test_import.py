@@ -121,6 +121,25 @@ def test_what_the_human_put_away_does_not_come_back(world, run):
     assert run(*records, replace=True).done == {"added": 3}
 
 
+@pytest.mark.parametrize("options", [{}, {"inbox": True}, {"dry_run": True}])
+def test_an_erased_memory_without_a_key_does_not_come_back(world, run, options):
+    records = [KEYLESS, {"value": "Call 555 0100."}]
+    run(*records)
+    erasure.redact(world.app, world.human, stored(world)[1].id)
+    report = run(*records, {"value": "A new fact."}, **options)
+    assert [(skip.place.line, skip.kind) for skip in report.skips] == [(2, "redacted")]
+    assert report.done.total() == 2
+    run(*records, replace=True)
+    assert run(*records).done == {"unchanged": 2}
+
+
+def test_another_text_in_the_same_place_is_a_new_memory(world, run):
+    dated = {"value": "Call 555 0100.", "created_at": "2024-05-06"}
+    assert run(dated).done == run(dated | {"value": "Call 555 0199."}).done == {"added": 1}
+    erasure.redact(world.app, world.human, stored(world)[0].id)
+    assert run({"value": "Another day, another fact.", "created_at": "2024-05-07"}).done == {"added": 1}
+
+
 def test_an_agents_note_with_the_same_text_becomes_confirmed_and_lasting(world, run):
     world.agent().remember(key="kiln", value=KILN["value"], tags=["studio"], ttl_seconds=60)
     assert run(KILN).done == {"confirmed": 1}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 from alveary import clock, limits
@@ -16,6 +17,7 @@ from alveary.store import transfer
 from alveary.store.database import Tx
 from alveary.store.records import OPEN_SPACE, Content, Memory, Vault, Version
 from alveary.text import check_text, quoted
+from alveary.tokens import id_from, new_id
 
 IMPORTER = "(import)"
 """The author of what is imported into the inbox. No agent can have this name."""
@@ -35,6 +37,11 @@ class Arrival:
     content: Content
     entry: Entry | None = None
     history: tuple[Version, ...] = ()
+    origin: str | None = None
+    """For a keyless record, an id made of its file's name, its place there and its time.
+
+    An erased memory keeps its id and nothing of its text, so this is how its record is known again.
+    """
 
     @property
     def size(self) -> int:
@@ -54,7 +61,9 @@ def from_record(record: Record, vault: Vault, *, inbox: bool) -> Arrival:
     content = Content(vault.name, vault.space, tags=tags, expires_at=record.expires_at, value=record.value)
     validation.check_content(record.key, content)
     fields = {"key": record.key, "number": 1, "created_at": record.created_at, "updated_at": record.updated_at}
-    return Arrival(record.place, _memory(content, fields | _imported_standing(inbox)), content)
+    file, line, item = record.place
+    origin = None if record.key else id_from("m", f"{PurePath(file).name} {line} {item} {record.created_at}")
+    return Arrival(record.place, _memory(content, fields | _imported_standing(inbox)), content, origin=origin)
 
 
 def from_export(exported: Exported, vaults: Mapping[str, Vault], *, inbox: bool) -> Arrival:
@@ -88,6 +97,8 @@ class Known:
         for arrival in arrivals:
             if entry := arrival.entry:
                 wanted["id"].update(filter(None, (entry.id, entry.edits, entry.supersedes)))
+            if arrival.origin:
+                wanted["id"].add(arrival.origin)
             if arrival.memory.key:
                 wanted["key"].add(arrival.memory.key)
             elif not entry:
@@ -102,6 +113,10 @@ class Known:
         self._by_digest[memory.digest][memory.id] = memory
         if memory.key:
             self._by_key[memory.key][memory.id] = memory
+
+    def id_for(self, arrival: Arrival) -> str:
+        """For a record that becomes a new memory."""
+        return arrival.origin if arrival.origin and arrival.origin not in self.by_id else new_id("m")
 
     def holder(self, new: Memory) -> Memory | None:
         """What has the key that `new` wants, even if it has expired."""
@@ -124,6 +139,8 @@ def decide(arrival: Arrival, known: Known, *, replace: bool) -> Step | Skip:
         return _meet(arrival, existing, replace) if existing else Step("added")
     related = known.related(new)
     twins = [memory for memory in related if memory.digest == new.digest]
+    if arrival.origin in known.by_id:
+        related.append(known.by_id[arrival.origin])
     if new.state == "pending":
         if twins:
             return Step("unchanged")
@@ -170,7 +187,8 @@ def _meet_twin(arrival: Arrival, twin: Memory, replace: bool) -> Step | Skip:
 
 def _unless_erased(arrival: Arrival, related: list[Memory], step: Step, replace: bool) -> Step | Skip:
     if not replace and any(memory.state == "redacted" for memory in related):
-        return arrival.skip("redacted", "The memory with this key was erased from this store.")
+        which = "with this key" if arrival.memory.key else "that came from this place in the file"
+        return arrival.skip("redacted", f"The memory {which} was erased from this store.")
     return step
 
 

@@ -202,7 +202,7 @@ class _Import:
             if step := self._decide(arrival, known):
                 self.report.done[step.action] += 1
                 same = step.existing.id if step.existing and step.action != "queued" else None
-                known.add(arrival.memory._replace(id=same or arrival.memory.id or str(len(known.by_id)), opening=""))
+                known.add(arrival.memory._replace(id=same or arrival.memory.id or known.id_for(arrival), opening=""))
 
     def _still_to_do(self, batch: list[Arrival]) -> list[Arrival]:
         """A look without the lock, so that a second run embeds nothing and writes nothing."""

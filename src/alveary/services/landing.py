@@ -6,9 +6,8 @@ from alveary.search.index import Prepared
 from alveary.services import arrivals, erasure, proposals
 from alveary.services.arrivals import Arrival, Known, Step
 from alveary.services.ledger import STANDING, Ledger
-from alveary.store import activity, memories, transfer
+from alveary.store import activity, memories
 from alveary.store.records import Content, Memory
-from alveary.tokens import new_id
 
 _ACTION = "imported"
 
@@ -19,14 +18,12 @@ class Landing:
     def __init__(self, ledger: Ledger, known: Known) -> None:
         self._ledger = ledger
         self._known = known
-        self._plain: list[tuple[Memory, Content]] = []
-        self._prepared: list[Prepared] = []
+        self._plain: list[tuple[Memory, Content, Prepared | None]] = []
 
     def take(self, arrival: Arrival, step: Step, prepared: Prepared | None) -> None:
-        if step.action == "added" and prepared and not arrival.entry and not self._known.holder(arrival.memory):
-            memory = arrival.memory._replace(id=new_id("m"), account_id=self._ledger.caller.account_id)
-            self._plain.append((memory, arrival.content))
-            self._prepared.append(prepared)
+        if not (step.existing or arrival.entry or self._known.holder(arrival.memory)):
+            memory = arrival.memory._replace(id=self._known.id_for(arrival), account_id=self._ledger.caller.account_id)
+            self._plain.append((memory, arrival.content, prepared))
         else:
             # Memories keep the order of the file, and the one that this step meets may not have a pk yet.
             self.flush()
@@ -35,14 +32,10 @@ class Landing:
         self._known.add(memory)
 
     def flush(self) -> None:
-        if not self._plain:
-            return
-        ledger = self._ledger
-        stored = transfer.insert_live(ledger.tx, ledger.caller, self._plain, _ACTION, ledger.batch)
-        for memory, prepared in zip(stored, self._prepared, strict=True):
-            ledger.app.index.put(ledger.tx, memory, prepared)
-            self._known.add(memory)
-        self._plain, self._prepared = [], []
+        if self._plain:
+            for memory in self._ledger.create_all(self._plain, _ACTION):
+                self._known.add(memory)
+            self._plain = []
 
 
 def _apply(ledger: Ledger, known: Known, arrival: Arrival, step: Step, prepared: Prepared | None) -> Memory:

@@ -1,6 +1,6 @@
 """The one way that a memory changes: its row, version, index entry and activity move in one transaction."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -57,10 +57,17 @@ class Ledger:
         row |= {"id": new_id("m"), "account_id": self.caller.account_id, "key": key, "state": state, "number": 1}
         row |= {"author": self.caller.name, "created_at": now, "updated_at": now}
         row |= {"confirmed_at": now if state == "confirmed" else None, **summary(content), **fields}
-        memory = memories.insert_memory(self.tx, Memory(**row))
-        memories.add_version(self.tx, memory, Version(memory.number, memory.author, memory.updated_at, content))
-        self._follow(None, memory, action, prepared)
-        return memory
+        return self.create_all([(Memory(**row), content, prepared)], action)[0]
+
+    def create_all(self, new: Sequence[tuple[Memory, Content, Prepared | None]], action: str) -> list[Memory]:
+        """Rows that are complete but for their pks. Together they hold the lock far less long than one by one."""
+        stored = memories.insert_all(self.tx, [(memory, content) for memory, content, _ in new])
+        for memory, (_, _, prepared) in zip(stored, new, strict=True):
+            if memory.is_live:
+                self._index(memory, prepared)
+        pks = [memory.pk for memory in stored]
+        activity.log_creations(self.tx, self.caller.account_id, self.caller.name, action, pks, self.batch)
+        return stored
 
     def revise(
         self, memory: Memory, content: Content, action: str, prepared: Prepared | None = None, **fields: Any
@@ -102,23 +109,25 @@ class Ledger:
         activity.log(self.tx, self.caller.account_id, self.caller.name, action, detail=detail, memory_pk=pk)
 
     def _follow(
-        self, before: Memory | None, after: Memory, action: str, prepared: Prepared | None, actor: str | None = None
+        self, before: Memory, after: Memory, action: str, prepared: Prepared | None, actor: str | None = None
     ) -> None:
-        index = self.app.index
         if after.is_live:
-            if prepared := prepared or self._analysis(after):
-                self.owes_vectors |= index.put(self.tx, after, prepared)
-        elif before and before.is_live:
-            index.drop(self.tx, before)
+            self._index(after, prepared)
+        elif before.is_live:
+            self.app.index.drop(self.tx, before)
         activity.log(
             self.tx,
             after.account_id,
             actor or self.caller.name,
             action,
             memory_pk=after.pk,
-            before={name: getattr(before, name) for name in (*STANDING, "number")} if before else None,
+            before={name: getattr(before, name) for name in (*STANDING, "number")},
             batch=self.batch,
         )
+
+    def _index(self, memory: Memory, prepared: Prepared | None) -> None:
+        if prepared := prepared or self._analysis(memory):
+            self.owes_vectors |= self.app.index.put(self.tx, memory, prepared)
 
     def _analysis(self, memory: Memory) -> Prepared | None:
         """None for a long text that `change` has yet to analyze."""

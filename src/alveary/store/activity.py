@@ -29,6 +29,11 @@ def log(
     tx.execute(_ADD, {**row, "memory_pk": memory_pk, "before": before, "batch": batch})
 
 
+def log_creations(tx: Tx, account_id: int, actor: str, action: str, memory_pks: list[int], batch: str) -> None:
+    row = {"account_id": account_id, "at": clock.now(), "actor": actor, "action": action, "batch": batch}
+    tx.execute(_ADD, [{**row, "memory_pk": pk} for pk in memory_pks])
+
+
 def latest(
     tx: Tx,
     account_id: int,

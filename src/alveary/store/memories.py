@@ -1,6 +1,6 @@
 """Queries on one memory: finding it, saving it, its versions and its erasure."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import Executable, and_, bindparam, delete, func, insert, select, union_all, update
@@ -28,7 +28,11 @@ _BY_PK = ROWS.where(IN_REACH, memories.c.pk.in_(bindparam("pks", expanding=True)
 _WITH_TARGET_SHOWN = ROWS.where(VISIBLE, TARGET_SHOWN, memories.c.pk == bindparam("pk"))
 _WITH_DIGEST = ROWS.where(VISIBLE, TARGET_SHOWN, memories.c.digest == bindparam("digest"))
 _OWN = ROWS.where(IN_ACCOUNT, memories.c.author == bindparam("author"))
-_INSERT = insert(memories).returning(memories.c.pk)
+_INSERT = insert(memories)
+_INSERT_ONE = _INSERT.returning(memories.c.id, memories.c.pk)
+_PKS = select(memories.c.id, memories.c.pk).where(
+    memories.c.account_id == bindparam("account"), memories.c.id.in_(bindparam("ids", expanding=True))
+)
 _UPDATE = update(memories).where(memories.c.pk == bindparam("saved_pk"))
 _ADD_VERSION = insert(versions)
 _VERSION = select(*_VERSION_COLUMNS, *_CONTENT_COLUMNS).where(_NUMBERED)
@@ -76,11 +80,15 @@ def edits_of(tx: Tx, memory: Memory) -> list[Memory]:
     return list(map(Memory._make, tx.execute(ROWS.where(memories.c.target_pk == memory.pk))))
 
 
-def insert_memory(tx: Tx, memory: Memory) -> Memory:
-    """The store assigns `pk`."""
-    memory = memory._replace(pk=tx.execute(_INSERT, _row(memory)).scalar_one())
-    _retag(tx, None, memory)
-    return memory
+def insert_all(tx: Tx, new: Sequence[tuple[Memory, Content]]) -> list[Memory]:
+    """With their first versions and their tags, in one statement for each table. The store assigns `pk`."""
+    pks = _insert_rows(tx, [_row(memory) for memory, _ in new])
+    stored = [memory._replace(pk=pks[memory.id]) for memory, _ in new]
+    firsts = [Version(memory.number, memory.author, memory.updated_at, content) for memory, content in new]
+    tx.execute(_ADD_VERSION, list(map(_version_row, stored, firsts)))
+    if tags := [row for memory in stored for row in _tag_rows(memory, _listed_tags(memory))]:
+        tx.execute(_ADD_TAG, tags)
+    return stored
 
 
 def save(tx: Tx, before: Memory, after: Memory) -> None:
@@ -92,9 +100,7 @@ def save(tx: Tx, before: Memory, after: Memory) -> None:
 
 
 def add_version(tx: Tx, memory: Memory, version: Version) -> None:
-    row = {"memory_pk": memory.pk, "account_id": memory.account_id, **version._asdict(), **version.content._asdict()}
-    del row["content"]
-    tx.execute(_ADD_VERSION, row)
+    tx.execute(_ADD_VERSION, _version_row(memory, version))
 
 
 def version(tx: Tx, memory: Memory, number: int) -> Version:
@@ -175,10 +181,31 @@ def _row(memory: Memory) -> dict[str, Any]:
     return row
 
 
-def _retag(tx: Tx, before: Memory | None, after: Memory) -> None:
+def _insert_rows(tx: Tx, rows: list[dict[str, Any]]) -> dict[str, int]:
+    """The pks by id. For many rows, RETURNING is slower than asking afterwards."""
+    if len(rows) == 1:
+        return dict(tx.execute(_INSERT_ONE, rows).all())
+    tx.execute(_INSERT, rows)
+    return dict(tx.execute(_PKS, {"account": rows[0]["account_id"], "ids": [row["id"] for row in rows]}).all())
+
+
+def _version_row(memory: Memory, version: Version) -> dict[str, Any]:
+    row = {"memory_pk": memory.pk, "account_id": memory.account_id, **version._asdict(), **version.content._asdict()}
+    del row["content"]
+    return row
+
+
+def _listed_tags(memory: Memory) -> set[str]:
     """The tag table lists live memories only."""
-    old = set(before.tags if before and before.is_live else ())
-    new = set(after.tags if after.is_live else ())
+    return set(memory.tags if memory.is_live else ())
+
+
+def _tag_rows(memory: Memory, tags: set[str]) -> list[dict[str, Any]]:
+    return [{"account_id": memory.account_id, "tag": tag, "memory_pk": memory.pk} for tag in tags]
+
+
+def _retag(tx: Tx, before: Memory, after: Memory) -> None:
+    old, new = _listed_tags(before), _listed_tags(after)
     for statement, tags in ((_REMOVE_TAG, old - new), (_ADD_TAG, new - old)):
         if tags:
-            tx.execute(statement, [{"account_id": after.account_id, "tag": tag, "memory_pk": after.pk} for tag in tags])
+            tx.execute(statement, _tag_rows(after, tags))
