@@ -122,3 +122,25 @@ def wait_for_raw_mode(terminal):
 
     while termios.tcgetattr(terminal)[3] & termios.ICANON:
         time.sleep(0.01)
+
+
+def test_odd_arguments_get_an_answer_and_no_traceback(world, run):
+    world.add("k", "Kept.")
+    assert "Kept." in run("list", "--limit", "9" * 20)
+    run("list", "--limit", "0", fails=True)
+    assert "UTF-8" in run("list", "--tag", "\udcff", fails=True)
+    assert "limit is 512" in run("show", "k" * 513, fails=True)
+
+
+def test_a_list_takes_a_projects_short_name_and_says_when_nothing_matches(world, run):
+    world.agent("ada", world.repository("api")).remember(key="k", value="From the API.")
+    assert "From the API." in run("list", "--project", "api", "--author", "Ada")
+    assert run("list", "--project", "web") == "No memory matches.\n"
+
+
+def test_a_standing_is_told_as_it_is(world, run):
+    world.add("k", "An address.")
+    world.agent("ada").redact_memory(key="k")
+    assert "hidden until you decide" in run("show", "k")
+    run("agent", "revoke", "ada")
+    assert "stays revoked" in run("agent", "policy", "ada", "direct")

@@ -191,3 +191,9 @@ def test_no_long_text_is_analyzed_while_other_writers_wait(world, monkeypatch):
     writing.restore_version(world.app, world.human, "long", stamp)
     assert findable()
     assert ada.memory_history(key="long")["count"] == 4
+
+
+def test_an_error_can_be_sent_whatever_name_it_quotes(world):
+    ada = world.agent()
+    assert b"\\ud83d" in ada.fails("ping", **{"\ud83d": 1}).encode()
+    assert "only one" in ada.fails("create_fleet", name="f", owner_agent_id="lead", agent_id="other")

@@ -84,6 +84,9 @@ class _LazyGroup(click.Group):
             from alveary.text import printable
 
             raise click.ClickException(printable(str(error))) from None
+        except UnicodeEncodeError:
+            # Python hands on an argument's undecodable bytes as lone surrogates, which no database takes.
+            raise click.ClickException("An argument is not valid UTF-8.") from None
 
 
 @click.group(

@@ -57,8 +57,8 @@ def list_agents(as_json: bool) -> None:
 @click.argument("policy", type=_POLICY)
 def policy(name: str, policy: Policy) -> None:
     """direct: its notes are stored at once, unconfirmed. review: all its writes wait for you."""
-    services.access.set_policy(*take_human_seat(), name, policy)
-    say(f"{name} now has the policy {policy}.")
+    changed = services.access.set_policy(*take_human_seat(), name, policy)
+    say(f"{changed.name} now has the policy {policy}{', but stays revoked' if changed.revoked_at else ''}.")
 
 
 @agent.command("default-policy")

@@ -3,7 +3,7 @@
 import click
 
 from alveary import clock, services
-from alveary.cli.options import MOMENT
+from alveary.cli.options import COUNT, MOMENT
 from alveary.cli.output import json_option, local_time, print_json, print_table, say, yes_option
 from alveary.cli.seat import confirm, take_human_seat
 from alveary.text import quoted
@@ -14,7 +14,7 @@ _NAMED_MOST = 20
 @click.command()
 @click.option("--agent", metavar="NAME", help="Only this actor: an agent's name, or human.")
 @click.option("--since", type=MOMENT, help="A time, or a span such as 2h.")
-@click.option("--limit", default=50, show_default=True, type=click.IntRange(1))
+@click.option("--limit", default=50, show_default=True, type=COUNT)
 @json_option
 def activity(agent: str | None, since: int | None, limit: int, as_json: bool) -> None:
     """Show who changed what, and when, newest first.

@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -79,10 +80,15 @@ def release(task: str, project: str | None) -> None:
 @yes_option
 def delete(message_id: str, yes: bool) -> None:
     """Erase a message for good."""
+    erase_for_good(services.board.delete, message_id, yes=yes)
+
+
+def erase_for_good(delete: "Callable[[App, Caller, str], tuple[bool, list[Path]]]", name: str, *, yes: bool) -> None:
+    """A message or a capsule, once the human has agreed."""
     app, caller = take_human_seat()
-    confirm(f"Erase {quoted(message_id)} for good?", yes=yes)
-    remains = services.board.delete(app, caller, message_id)
-    say(f"{quoted(message_id)} is erased.")
+    confirm(f"Erase {quoted(name)} for good?", yes=yes)
+    remains = delete(app, caller, name)
+    say(f"{quoted(name)} is erased.")
     say_remains(*remains)
 
 

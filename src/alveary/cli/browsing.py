@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from alveary import clock, limits, services
-from alveary.cli.options import MOMENT
+from alveary.caller import SYSTEM
+from alveary.cli.options import COUNT, MOMENT
 from alveary.cli.output import json_option, local_time, memory_json, print_json, print_table, say
 from alveary.cli.seat import take_seat
 from alveary.text import excerpt, one_line
@@ -103,7 +104,7 @@ def show(key: str, raw: bool, as_json: bool) -> None:
 @click.option("--author", metavar="NAME", help="An agent's name, or human.")
 @click.option("--project")
 @click.option("--state", type=click.Choice(["noted", "confirmed", "pending"]))
-@click.option("--limit", default=50, show_default=True, type=click.IntRange(1))
+@click.option("--limit", default=50, show_default=True, type=COUNT)
 @json_option
 def list_memories(
     tag: str | None,
@@ -122,12 +123,13 @@ def list_memories(
     """
     app, caller = take_seat()
     selection = services.reading.Selection((state,) if state else ("noted", "confirmed"), tag, vault, author, project)
-    print_memories(app, caller, selection, limit, as_json, empty="No memories. Store one with `alveary add`.")
+    empty = "No memory matches." if state or selection.equal else "No memories. Store one with `alveary add`."
+    print_memories(app, caller, selection, limit, as_json, empty=empty)
 
 
 @click.command()
 @click.argument("key")
-@click.option("--limit", default=20, show_default=True, type=click.IntRange(1))
+@click.option("--limit", default=20, show_default=True, type=COUNT)
 @json_option
 def history(key: str, limit: int, as_json: bool) -> None:
     """Show a memory's earlier versions, newest first. `alveary restore KEY --version TIME` brings one back.
@@ -179,4 +181,8 @@ def _gist(memory: "Memory") -> str:
 def _standing(memory: "Memory") -> str:
     if memory.state == "confirmed":
         return memory.state
+    if memory.state == "hidden":
+        return "hidden until you decide on its erasure"
+    if memory.closed_by == SYSTEM:
+        return "expired"
     return f"{memory.public_state} by {memory.closed_by or memory.author}"

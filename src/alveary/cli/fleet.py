@@ -3,16 +3,8 @@
 import click
 
 from alveary import clock, services
-from alveary.cli.output import (
-    json_option,
-    local_time,
-    print_json,
-    print_table,
-    say,
-    say_quoted,
-    say_remains,
-    yes_option,
-)
+from alveary.cli.board import erase_for_good
+from alveary.cli.output import json_option, local_time, print_json, print_table, say, say_quoted, yes_option
 from alveary.cli.seat import confirm, take_human_seat
 from alveary.project import short_name
 from alveary.store.work_records import LONG_FIELDS
@@ -162,8 +154,4 @@ def read(note_id: str, as_json: bool) -> None:
 @yes_option
 def erase(note_id: str, yes: bool) -> None:
     """Erase a capsule for good."""
-    app, caller = take_human_seat()
-    confirm(f"Erase {quoted(note_id)} for good?", yes=yes)
-    remains = services.capsules.delete(app, caller, note_id)
-    say(f"{quoted(note_id)} is erased.")
-    say_remains(*remains)
+    erase_for_good(services.capsules.delete, note_id, yes=yes)

@@ -6,6 +6,7 @@ import click
 
 from alveary import services
 from alveary.cli.memories import edit_text, report_erasure
+from alveary.cli.options import COUNT
 from alveary.cli.output import json_option, local_time, memory_json, print_json, print_table, say, yes_option
 from alveary.cli.seat import confirm, on_terminal, take_human_seat
 from alveary.diff import changes
@@ -30,9 +31,7 @@ _SCREEN_CHARS = 4_000
 
 
 @click.command()
-@click.option(
-    "--limit", default=100, show_default=True, type=click.IntRange(1), help="Of waiting entries, and of notes."
-)
+@click.option("--limit", default=100, show_default=True, type=COUNT, help="Of waiting entries, and of notes.")
 @json_option
 def review(limit: int, as_json: bool) -> None:
     """Go through what waits for you, then through agents' new notes, with one key each.

@@ -9,7 +9,7 @@ import click
 
 from alveary import limits, services
 from alveary.cli.browsing import print_memories
-from alveary.cli.options import DURATION
+from alveary.cli.options import COUNT, DURATION
 from alveary.cli.output import json_option, memory_json, print_json, say, say_remains, yes_option
 from alveary.cli.seat import confirm, on_terminal, take_human_seat, take_seat
 from alveary.errors import InvalidInput
@@ -170,7 +170,7 @@ def redact(key: str, reason: str | None, yes: bool) -> None:
 
 @click.command()
 @click.option("--empty", is_flag=True, help="Delete all that is in it, for good.")
-@click.option("--limit", default=50, show_default=True, type=click.IntRange(1))
+@click.option("--limit", default=50, show_default=True, type=COUNT)
 @yes_option
 @json_option
 def trash(empty: bool, limit: int, yes: bool, as_json: bool) -> None:

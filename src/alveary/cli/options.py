@@ -6,6 +6,9 @@ import click
 
 from alveary import clock
 
+_MOST_ROWS = 10**9
+"""More than any store holds, and less than a database's integer."""
+
 
 class _Duration(click.ParamType[int]):
     name = "span"
@@ -33,3 +36,13 @@ class _Moment(click.ParamType[int]):
 
 DURATION = _Duration()
 MOMENT = _Moment()
+
+
+class _Count(click.ParamType[int]):
+    name = "n"
+
+    def convert(self, value: int, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return min(click.IntRange(1).convert(value, param, ctx), _MOST_ROWS)
+
+
+COUNT = _Count()

@@ -39,9 +39,7 @@ def read(call: Call, params: types.ReadResourceRequestParams) -> types.ReadResou
         raise NotFound(f"There is no resource {quoted(uri)}. Ours start with {_SCHEME}.")
     if uri == _INDEX:
         return types.ReadResourceResult(contents=[_text_contents(uri, _index(call))])
-    key = unquote(uri.removeprefix(_SCHEME))
-    check_text("The key", key)
-    reply = recalled_reply(call, key, 0)
+    reply = recalled_reply(call, unquote(uri.removeprefix(_SCHEME)), 0)
     first = blob_contents(reply.blob) if reply.blob else _text_contents(uri, reply.text)
     remarks = [_text_contents(uri, reply.remark)] if reply.remark else []
     return types.ReadResourceResult(contents=[first, *remarks], _meta=reply.meta)

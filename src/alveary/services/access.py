@@ -120,12 +120,13 @@ def set_default_policy(app: App, caller: Caller, policy: Policy) -> None:
         activity.log(tx, caller.account_id, caller.name, "set default policy", detail=policy)
 
 
-def set_policy(app: App, caller: Caller, name: str, policy: Policy) -> None:
+def set_policy(app: App, caller: Caller, name: str, policy: Policy) -> Agent:
     """An agent that has not connected yet is registered, so that its policy holds from its first call."""
     caller.require_human()
     with app.store.write(caller.account_id) as tx:
         found = register(tx, caller.account_id, clean_agent_name(name))
         _change_agent(tx, caller, found, "set policy", policy, policy=policy)
+    return found._replace(policy=policy)
 
 
 def set_grant(app: App, caller: Caller, name: str, vault: str, *, granted: bool) -> None:

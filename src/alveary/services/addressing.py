@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable
 
-from alveary import clock
+from alveary import clock, limits
 from alveary.caller import Caller
 from alveary.errors import Conflict, InvalidInput, NotFound
 from alveary.services.ledger import Ledger
 from alveary.store import memories
 from alveary.store.database import Tx
 from alveary.store.records import LIVE, OPEN_SPACE, Memory, State
-from alveary.text import quoted
+from alveary.text import check_text, quoted
 
 ERASED: tuple[State, ...] = ("redacted",)
 ANY_STANDING: tuple[tuple[State, ...], ...] = (
@@ -87,6 +87,7 @@ def require_free_key(ledger: Ledger, memory: Memory, space: str) -> None:
 
 def _named(tx: Tx, caller: Caller, name: str) -> list[Memory]:
     """Newest first. In whatever state its memory is, an id wins over a key that is spelled the same."""
+    check_text("The key", name, limits.KEY_CHARS)
     found = memories.addressed(tx, caller, name)
     return [memory for memory in found if memory.id == name][:1] or found
 

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 from alveary import limits
 from alveary.caller import Caller
-from alveary.errors import Forbidden, NotFound
+from alveary.errors import Forbidden, InvalidInput, NotFound
+from alveary.project import short_name
 from alveary.services import access, addressing
 from alveary.services.app import App
 from alveary.store import listings, memories
 from alveary.store.database import Tx
 from alveary.store.listings import Selection as Selection
 from alveary.store.records import LIVE, Memory, Version
-from alveary.text import quoted
+from alveary.text import one_line, quoted
 
 _FOR_AGENTS = {*LIVE, "redacted", "pending"}
 
@@ -108,4 +109,19 @@ def _allowed(tx: Tx, caller: Caller, selection: Selection) -> Selection:
         raise Forbidden("Only the human sees the trash.")
     if selection.vault:
         selection = replace(selection, vault=access.find_vault(tx, caller, selection.vault).name)
+    if selection.project:
+        selection = replace(selection, project=_full_name(tx, caller, selection.project))
+    if selection.author:
+        selection = replace(selection, author=selection.author.lower())
     return replace(selection, tag=selection.tag.strip()) if selection.tag else selection
+
+
+def _full_name(tx: Tx, caller: Caller, project: str) -> str:
+    """A project may be given by the last part of its name, if no other ends so."""
+    if short_name(project) != project:
+        return project
+    known = listings.projects(tx, caller, None)
+    meant = [each for each in known if short_name(each) == project]
+    if len(meant) > 1 and project not in known:
+        raise InvalidInput(f"Several projects end in {quoted(project)}. Give one of: {one_line(', '.join(meant))}.")
+    return meant[0] if len(meant) == 1 else project

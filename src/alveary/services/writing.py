@@ -168,7 +168,7 @@ def _check_lock(ledger: Ledger, write: Write, existing: Memory | None) -> None:
         raise Conflict(
             f"Conflict: the key {name} belongs to the project {one_line(existing.project)}. "
             f"For this project use the key {quoted(_free_key(ledger, caller.project, existing.name))}. "
-            f"To change the other project's memory, pass version '{existing.version}'."
+            f"To change the other project's memory, call remember with version '{existing.version}'."
         )
 
 

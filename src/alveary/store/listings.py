@@ -60,6 +60,16 @@ def page(
     return sorted(found, key=lambda memory: memory.pk, reverse=not oldest_first)[:limit]
 
 
+def containing(tx: Tx, caller: Caller, selection: Selection, text: str, *, among: int, limit: int) -> list[Memory]:
+    """Those whose key, title or opening holds the text. No index serves that, so only the newest `among` are read."""
+    newest = select(memories.c.pk).where(IN_ACCOUNT).order_by(memories.c.pk.desc())
+    floor = tx.execute(newest.offset(among).limit(1), viewer(caller)).scalar() or 0
+    holds = or_(*(memories.c[name].icontains(text, autoescape=True) for name in ("key", "title", "opening")))
+    statement = _page(selection.states, tuple(selection.equal), selection.with_expired, False)
+    parameters = {"limit": limit, "after": _LAST_PK, **selection.equal}
+    return fetch(tx, statement.where(memories.c.pk > floor, holds), caller, **parameters)
+
+
 def count(tx: Tx, caller: Caller, selection: Selection, most: int | None = None) -> int:
     """With `most`, counting stops there."""
     most = most or _MOST_ROWS

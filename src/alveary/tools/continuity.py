@@ -88,6 +88,8 @@ def create_fleet(
 ) -> Reply:
     """Start a group whose members read the capsules left with its fleet_id. The invite is shown once and lasts 7 days:
     hand it over directly, never in a memory or message. To just talk, use `say`."""
+    if owner_agent_id and agent_id and owner_agent_id != agent_id:
+        raise InvalidInput("'owner_agent_id' and 'agent_id' both name the owner. Give only one.")
     invite = services.membership.create(call.app, call.caller, name, owner_agent_id or agent_id, max_uses)
     return Reply.of(_invitation(invite) | {"name": invite.fleet.name})
 
