@@ -103,6 +103,7 @@ def _pages(app: App) -> dict[str, str]:
         "Inbox: one entry": f"/inbox/{fact}",
         "Memories": "/memories",
         "Memories: a search": "/memories?q=when+did+she+start+painting",
+        "Memories: half a word that nothing holds": f"/memories?q=zqx&tag={bulk.COMMON_TAG}",
         "Memories: a filtered search": f"/memories?q=painting&author=codex&state=noted&tag={bulk.COMMON_TAG}",
         "Memories: by tag": f"/memories?tag={bulk.RARE_TAG}",
         "Memories: by project": f"/memories?project={_project('codex')}",

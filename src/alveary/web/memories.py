@@ -5,7 +5,7 @@ from dataclasses import replace
 from starlette.responses import Response
 
 from alveary.caller import HUMAN
-from alveary.services import access, forgetting, reading, search
+from alveary.services import access, forgetting, reading, typeahead
 from alveary.services.reading import Selection
 from alveary.text import plural
 from alveary.web.routing import Endpoints
@@ -59,16 +59,5 @@ def _listed(visit: Visit, selection: Selection) -> dict[str, object]:
 
 
 def _found(visit: Visit, query: str, selection: Selection) -> dict[str, object]:
-    found = search.search(
-        visit.app,
-        visit.caller,
-        query,
-        limit=PAGE,
-        tags=[selection.tag] if selection.tag else [],
-        vaults=[selection.vault] if selection.vault else [],
-        author=selection.author,
-        project=selection.project,
-        state=selection.states[0] if len(selection.states) == 1 else None,
-    )
-    rows = [(hit.memory, hit.text) for hit in found.hits if hit.memory.state in selection.states]
-    return {"rows": rows, "after": None, "caveat": found.notice}
+    found = typeahead.find(visit.app, visit.caller, query, selection, limit=PAGE)
+    return {"rows": [(hit.memory, hit.text) for hit in found.hits], "after": None, "caveat": found.notice}

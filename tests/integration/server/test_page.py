@@ -173,9 +173,16 @@ def test_filters_hold_in_the_list_and_in_a_search(world, me):
     }
     for key, filters in cases.items():
         for name, value in filters.items():
-            for query in ("", "walrus"):
+            for query in ("", "walrus", "WAL"):
                 found = me.read("/memories", q=query, **{name: value}).select(".row .name")
                 assert [each.text for each in found] == [key], (name, query)
+
+
+def test_a_half_typed_query_is_matched_literally(world, me):
+    world.add("discount", "Staff get 50% off.")
+    world.add("flaky-checkout", "It fails in 50 runs.")
+    for query, keys in {"fla": ["flaky-checkout"], "%": ["discount"], "_": []}.items():
+        assert [each.text for each in me.read("/memories", q=query).select(".row .name")] == keys
 
 
 def test_paging_reaches_everything_once(world, me, monkeypatch):
