@@ -35,6 +35,8 @@ def test_cursor_has_its_own_words_and_silences_claude_codes_hook(world):
     world.agent("ada", web).remember(key="staging", value=FACT)
     event = {"conversation_id": "c", "cursor_version": "3", "workspace_roots": [str(web)]}
     assert hook(world, "start", "claude-code", event) == {}
+    in_its_terminal = hook(world, "start", "codex", {"cwd": str(web)}, env={"CURSOR_VERSION": "3"})
+    assert FACT in in_its_terminal["hookSpecificOutput"]["additionalContext"]
     assert FACT in hook(world, "start", "cursor", event)["additional_context"]
     assert hook(world, "compact", "cursor", event) == {}
     reply = hook(world, "prompt", "cursor", event | {"prompt": "ok"})

@@ -87,10 +87,14 @@ def test_a_dry_run_changes_nothing_and_shows_no_other_servers_secret(world):
     assert not world.home.exists()
 
 
-def test_with_no_client_it_says_which_can_be_named(world):
-    done = world.cli("install", check=False)
-    assert done.returncode == 1
-    assert "claude-code, claude-desktop" in done.stderr
+def test_with_no_client_it_says_how_to_connect_one(world):
+    world.add("staging", FACT)
+    said = world.cli("install").stdout
+    assert "claude-code, claude-desktop" in said
+    assert snapshot(Path.home()) == {}
+    with start(json.loads(said[said.index("{") :])["mcpServers"]["alveary"]) as server:
+        ask(server, "initialize", HELLO)
+        assert FACT in str(ask(server, "tools/call", {"name": "recall", "arguments": {"key": "staging"}}))
 
 
 def test_a_broken_file_fails_its_own_client_only_and_an_agents_shell_grants_no_fleet(world):

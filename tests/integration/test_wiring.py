@@ -173,6 +173,12 @@ def test_no_hooks_takes_ours_out_and_keeps_the_server(install):
     assert not CURSOR.hooks.file().exists()
 
 
+def test_installing_again_keeps_the_earlier_choice_of_hooks_and_tools(install):
+    install(CURSOR, core=False, with_hooks=False)
+    assert not install(CURSOR, core=None, with_hooks=None).changed
+    assert install(CURSOR, core=None, with_hooks=True).hook_commands()
+
+
 @pytest.mark.parametrize(
     ("name", "variable", "files"),
     [

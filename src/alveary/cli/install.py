@@ -1,5 +1,6 @@
 """`install` and `uninstall`."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -38,23 +39,23 @@ Examples:
 )
 @_clients_argument
 @_dry_run_option
-@click.option(
-    "--hooks/--no-hooks", default=True, help="Add session hooks, where the client has them.  [default: hooks]"
-)
+@click.option("--hooks/--no-hooks", default=None, help="By default, session hooks are added where a client has them.")
 @click.option("--tools", type=click.Choice(["all", "core"]), help="By default, core where a client takes few tools.")
-def install(names: tuple[str, ...], dry_run: bool, hooks: bool, tools: str | None) -> None:
+def install(names: tuple[str, ...], dry_run: bool, hooks: bool | None, tools: str | None) -> None:
     """Wire Alveary into the named clients, or into all that are found.
 
-    Everything else in their files stays as it is, comments included. Running it again changes only what is out of date.
+    Everything else in their files stays as it is, comments included. Running it again changes only what is out of date,
+    and keeps your earlier choice of hooks and tools.
     """
     clients = _chosen(names)
     if not clients:
-        raise NotFound(f"No client was found. Name one: {', '.join(CLIENTS)}.")
+        _explain_connecting(dry_run)
+        return
     seat = None if dry_run else take_seat()
     alveary = _launch(dry_run)
 
     def wire(wiring: "Wiring") -> None:
-        wiring.add(alveary, core=tools == "core" if tools else wiring.client.few_tools, with_hooks=hooks)
+        wiring.add(alveary, core=tools == "core" if tools else None, with_hooks=hooks)
         if not dry_run:
             wiring.save()
         _report(wiring, dry_run, unchanged="already wired")
@@ -96,6 +97,21 @@ def uninstall(names: tuple[str, ...], dry_run: bool) -> None:
 
 def _chosen(names: tuple[str, ...]) -> list[Client]:
     return [client for name, client in CLIENTS.items() if name in names or (not names and client.is_present())]
+
+
+def _explain_connecting(dry_run: bool) -> None:
+    from alveary.clients import entries, launcher
+
+    say(f"No client was found, so nothing was changed. To wire one all the same, name it: {', '.join(CLIENTS)}.")
+    say("\n  alveary install claude-code\n")
+    if launcher.runs_from_cache():
+        say("For any other MCP client, install Alveary for good (uv tool install), and run this again.")
+        return
+    env = launcher.store_environment(Settings.from_environment(), account_name(), dry_run=dry_run)
+    command, *args = [*launcher.own_command(), "mcp", "--agent", "my-agent"]
+    servers = {entries.SERVER_NAME: {"command": command, "args": args, "env": env}}
+    say("For any other MCP client, add this to its settings, with a name of your choice for the agent:\n")
+    say(json.dumps({"mcpServers": servers}, indent=2, ensure_ascii=False))
 
 
 def _for_each(clients: list[Client], act: "Callable[[Wiring], None]") -> "list[Wiring]":

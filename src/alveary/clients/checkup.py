@@ -22,7 +22,7 @@ def check_clients(env: dict[str, str], agents: Mapping[str, Agent]) -> list[Find
     return [
         each if isinstance(each, Finding) else _verdict(name, problems[name], agents.get(name))
         for name, each in found.items()
-    ] or [Finding("clients", "warning", "No known client was found.", "Name yours: alveary install CLIENT")]
+    ] or [Finding("clients", "warning", "No known client was found.", "Run `alveary install` to see how.")]
 
 
 def _inspect(client: Client, env: dict[str, str]) -> Finding | Launch:

@@ -25,6 +25,8 @@ class Receipt:
     folders: list[str] = field(default_factory=list)
     added_format: bool = False
     with_hooks: bool = True
+    core: bool | None = None
+    """The user's own choice of tools, if they made one."""
     fleet_id: str | None = None
 
 
@@ -57,11 +59,16 @@ class Wiring:
             command for event in hooks.events.values() for _, command in entries.our_hooks(self.client, file, event)
         ]
 
-    def add(self, alveary: Launch, *, core: bool, with_hooks: bool) -> None:
+    def add(self, alveary: Launch, *, core: bool | None, with_hooks: bool | None) -> None:
+        """None keeps the earlier choice, so that mending a path does not undo it."""
+        if core is not None:
+            self.receipt.core = core
+        if with_hooks is not None:
+            self.receipt.with_hooks = with_hooks
+        core = self.client.few_tools if self.receipt.core is None else self.receipt.core
         for file in self._configs:
             self._add_server(file, entries.server_entry(self.client, alveary, core=core))
-        self.receipt.with_hooks = with_hooks
-        if self.client.hooks and with_hooks:
+        if self.client.hooks and self.receipt.with_hooks:
             self._add_hooks(self.client.hooks, alveary)
         elif self.client.hooks:
             self._remove_hooks(self.client.hooks)

@@ -18,7 +18,7 @@ def answer(client: Client, hooks: Hooks, moment: Moment, raw: bytes, account: st
     if not isinstance(event, dict):
         raise InvalidInput("A hook's input must be a JSON object.")
     # Cursor runs Claude Code's hooks as well as its own.
-    if client.name != "cursor" and ("cursor_version" in event or os.environ.get("CURSOR_VERSION")):
+    if client.name == "claude-code" and ("cursor_version" in event or os.environ.get("CURSOR_VERSION")):
         return ""
     folder = _text(event, "cwd", "workspace_roots")
     turn = services.briefing.Turn(_text(event, "conversation_id", "session_id"), _transcript_bytes(event))

@@ -87,7 +87,7 @@ def _unprivileged(caller: Caller) -> Caller:
     return replace(caller, grants=frozenset())
 
 
-def trusted_agents(app: App, caller: Caller, hits: Iterable[Hit]) -> list[Hit]:
+def _trusted(app: App, caller: Caller, hits: Iterable[Hit]) -> list[Hit]:
     with app.store.read() as tx:
         authors = set(resuming.trusted_agents(tx, caller).values())
     return [hit for hit in hits if hit.memory.state == "confirmed" or hit.memory.author in authors]
@@ -96,7 +96,7 @@ def trusted_agents(app: App, caller: Caller, hits: Iterable[Hit]) -> list[Hit]:
 def _opening(app: App, caller: Caller) -> list[Section]:
     waiting = resuming.waiting(app, caller, trusted_only=True)
     found = digest.digest(app, caller, _DIGEST_MOST)
-    confirmed, notes = (trusted_agents(app, caller, map(_as_hit, each)) for each in (found.confirmed, found.notes))
+    confirmed, notes = (_trusted(app, caller, map(_as_hit, each)) for each in (found.confirmed, found.notes))
     return [
         briefing_text.handoffs(waiting.handoffs),
         briefing_text.capsules([*waiting.capsules, *waiting.of_personas]),
@@ -113,7 +113,7 @@ def _bearing_on(app: App, caller: Caller, prompt: str, shown: list[str]) -> Sect
     query = _NOT_TEXT.sub(" ", _both_ends(prompt.strip()))
     hits = search.search(app, caller, query, limit=_CANDIDATES, strict=True).hits if query.strip() else []
     # The cut comes first, or a repeated prompt would bring ever weaker matches.
-    best = packer.without_repeats(trusted_agents(app, caller, hits))[:_MEMORIES_A_PROMPT]
+    best = packer.without_repeats(_trusted(app, caller, hits))[:_MEMORIES_A_PROMPT]
     fresh = [hit for hit in best if briefing_text.mark(hit) not in shown]
     return briefing_text.memories("May bear on this prompt:", fresh, query, weight=6)
 
