@@ -1,5 +1,6 @@
 """The tools in your own process, for people who write their own agents."""
 
+import json
 import os
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -9,9 +10,10 @@ from typing import Any, Self
 from alveary import limits, services
 from alveary.api_tools import Tools
 from alveary.caller import ALL_SCOPES, Caller
-from alveary.errors import StoreError
+from alveary.errors import InvalidInput, StoreError
 from alveary.project import find_workspace
 from alveary.settings import Settings
+from alveary.text import quoted
 from alveary.tokens import new_id
 from alveary.tools import catalogue
 from alveary.tools.definition import Call
@@ -33,6 +35,9 @@ class Result:
 
     def __getitem__(self, name: str) -> Any:
         return self.data[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.data
 
     def __str__(self) -> str:
         return self.text
@@ -56,6 +61,9 @@ class Agent(Tools):
     ) -> None:
         self.name = services.access.clean_agent_name(name)
         self._folder = Path(project or ".").expanduser().resolve()
+        if not self._folder.is_dir():
+            # Else what it writes would belong to no project, and reach them all.
+            raise InvalidInput(f"The project {quoted(str(self._folder))} is not a folder.")
         self._window = new_id("w")
         self._closed = False
         settings = Settings.from_environment()
@@ -74,7 +82,7 @@ class Agent(Tools):
         if self._closed:
             raise StoreError("This Agent is closed. Open another.")
         call = Call(self._app, self._caller(), catalogue.offered(ALL_SCOPES), blob_part_bytes=limits.VALUE_BYTES)
-        reply = catalogue.run(call, tool, arguments)
+        reply = catalogue.run(call, tool, {name: _as_json(name, value) for name, value in arguments.items()})
         result = Result(reply.text, reply.data or reply.meta or {}, remark=reply.remark)
         return replace(result, blob=reply.blob.data, content_type=reply.blob.content_type) if reply.blob else result
 
@@ -99,3 +107,11 @@ class Agent(Tools):
     def _caller(self) -> Caller:
         workspace = find_workspace(self._folder)
         return services.access.agent(self._app, self._account_id, self.name, workspace=workspace, window=self._window)
+
+
+def _as_json(name: str, value: object) -> Any:
+    """The tools take what a client could send, so a tuple becomes a list."""
+    try:
+        return json.loads(json.dumps(value))
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"{quoted(name)}: {error}. Pass bytes in base64, and times in ISO 8601.") from None

@@ -55,6 +55,16 @@ def test_a_named_home_a_blob_and_the_list_for_a_model(home, tmp_path):
     assert not home.exists()
 
 
+def test_pythons_own_values_work_or_are_refused_by_name(world):
+    with Agent("ada") as ada:
+        stored = ada.remember("kiln", "It fires at noon.", tags=("studio",))
+        assert ("id" in stored, "items" in stored, ada.list_tags()["tags"]) == (True, False, ["studio"])
+        with pytest.raises(InvalidInput, match=r"'data'.*base64"):
+            ada.remember_blob("logo", b"\0", "image/png")
+    with pytest.raises(InvalidInput, match="not a folder"):
+        Agent("ada", project=world.scratch / "typo")
+
+
 def test_importing_the_package_imports_nothing_else():
     code = "import sys; before = set(sys.modules); import alveary; print(*set(sys.modules) - before)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "alveary\n"

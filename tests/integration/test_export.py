@@ -2,6 +2,7 @@ import base64
 import json
 import os
 import shutil
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -220,6 +221,14 @@ def test_any_key_stays_inside_the_folder_and_any_text_comes_back(world, pairs):
 def test_exports_are_private_to_the_user(world, export):
     exporting.export_markdown(world.app, world.human, folder := world.scratch / "notes")
     assert {path.stat().st_mode & 0o77 for path in (export, folder, *folder.rglob("*"))} == {0}
+
+
+def test_markdown_fills_the_empty_folder_that_the_shell_stands_in(world, monkeypatch):
+    world.add("kiln", "It fires at noon.")
+    (folder := world.scratch / "notes").mkdir()
+    monkeypatch.chdir(folder)
+    exporting.export_markdown(world.app, world.human, Path())
+    assert [path.name for path in Path().iterdir()] == ["vault-current"]
 
 
 def test_an_export_that_fails_leaves_the_earlier_one(world, monkeypatch):
