@@ -12,7 +12,7 @@ from hashlib import blake2b
 from itertools import pairwise
 from typing import Any
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from alveary.store.retrieval import TERM_BITS
 
@@ -32,9 +32,10 @@ _STOP_WORDS = word_set(
 )
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTERS = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])++"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:(?:[-.'@]|[/\\]\.?|::?){_LETTERS})*+(?:\+\+|#(?!\w))?")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_JOINED = r"{0}++(?:(?:[-.'@]|[/\\]\.?|::?){0}++)*+(?:\+\+|#(?!\w))?"
+_ASCII_TOKEN = re.compile(_JOINED.format(r"\w"), re.ASCII)
+_ANY_TOKEN = f"[{_UNSPACED}]+|" + _JOINED.format(rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])")
+"""Indic vowel signs belong to their words. This takes 10 ms to compile, so it waits until it is needed."""
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _PLAIN = {0x2019: "'", 0x2010: "-", 0xDF: "ss", 0x111: "d", 0x110: "D", 0xF8: "o", 0xD8: "O", 0x142: "l", 0x141: "L"}
 _CONTRACTION = re.compile(r"(?i)(?:^\w+n't|'(?:s|m|d|re|ve|ll))$")
@@ -68,9 +69,10 @@ _stemmers = threading.local()
 
 def tokens(text: str) -> list[str]:
     """Words, identifiers and runs of unspaced script, without accents but in their own case."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_PLAIN)
-    return _TOKEN.findall(text)
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_PLAIN)
+    return re.findall(_ANY_TOKEN, plain)
 
 
 @lru_cache(maxsize=8_192)
@@ -93,7 +95,7 @@ def is_exact(token: str) -> bool:
 
 
 def is_unspaced(token: str) -> bool:
-    return bool(_IS_UNSPACED.match(token))
+    return not token.isascii() and bool(re.match(f"[{_UNSPACED}]", token))
 
 
 def stem(word: str) -> str:

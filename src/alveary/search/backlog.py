@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from alveary.errors import StoreError
 from alveary.search.models import Model
 from alveary.store import passages
 from alveary.store.database import Store
@@ -60,7 +59,8 @@ class Backlog:
             try:
                 while self._step():
                     pass
-            except StoreError as error:
+            # Whatever it was, the queue is still there, and this thread must live to be woken again.
+            except Exception as error:
                 _log.warning("Embedding is put off until the next search: %s", error)
 
     def _step(self) -> bool:

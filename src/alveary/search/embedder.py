@@ -35,7 +35,7 @@ class Reading(NamedTuple):
 class Embedder:
     def __init__(self, weights: Path, tokenizer: Path, *, calibrate: bool) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
@@ -105,17 +105,21 @@ def quantized(vectors: Array) -> Array:
     """Unit length on one fixed scale, so that a dot product of bytes is a cosine."""
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)) + 1e-9
     scaled: Array = np.rint(vectors * (_scale(vectors) / lengths))
-    return np.minimum(np.maximum(scaled, -127), 127).astype(np.int8)  # type: ignore[no-any-return]
+    return np.minimum(np.maximum(scaled, -127), 127).astype(np.int8)
 
 
 def cosines(these: Array, those: Array) -> Array:
     """Between the rows of two matrices from `quantized`."""
-    return np.asarray(numkong.cdist(these, those, "dot", out_dtype="float32")) / _scale(these) ** 2
+    return _unscaled(numkong.cdist(these, those, "dot", out_dtype="float32"), these)
 
 
 def paired_cosines(these: Array, those: Array) -> Array:
     """Between each row and the same row of the other matrix."""
-    return np.asarray(numkong.dot(these, those)) / _scale(these) ** 2
+    return _unscaled(numkong.dot(these, those), these)
+
+
+def _unscaled(products: object, vectors: Array) -> Array:
+    return np.asarray(np.asarray(products, np.float32) / _scale(vectors) ** 2)
 
 
 def _scale(vectors: Array) -> float:

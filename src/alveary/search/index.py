@@ -2,14 +2,14 @@
 
 import atexit
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
 from alveary.caller import HUMAN, Caller
 from alveary.errors import StoreError
 from alveary.search import passages as splitting
 from alveary.search.backlog import Backlog, model_input
-from alveary.search.models import DEFAULT_MODEL, Model, full_name
+from alveary.search.models import DEFAULT_MODEL, Model, Progress, full_name
 from alveary.search.passages import Text
 from alveary.settings import Settings
 from alveary.store import passages
@@ -48,13 +48,13 @@ class Index:
                 self._model.close()
             return self._model
 
-    def loaded_model(self, *, download: bool = False) -> Model:
+    def loaded_model(self, *, download: bool = False, progress: Progress | None = None) -> Model:
         """The model, with its `embedder` if that is on disk or, with `download`, can be fetched.
 
         One from ALVEARY_MODEL becomes the store's only now that it has loaded, so a typo does no harm.
         """
         model = self.model()
-        if model.get(download=download) and self._asked_for:
+        if model.get(download=download, progress=progress) and self._asked_for:
             self._switch_store(model.name)
         return model
 
@@ -105,9 +105,9 @@ class Index:
                 self._backlog.embed(model, model.embedder, queued)
         self._backlog.wake()
 
-    def drain(self, progress: Callable[[int, int], None] | None = None) -> str | None:
-        """Fetch the model and embed all that is queued, reporting (done, total). Returns why not, if it cannot."""
-        model = self.loaded_model(download=True)
+    def drain(self, progress: Progress | None = None) -> str | None:
+        """Fetch the model and embed all that is queued, reporting bytes and then passages. Returns why not, if not."""
+        model = self.loaded_model(download=True, progress=progress)
         if model.embedder is None:
             return f"The model {model.name} is missing: {model.problem}"
         with self.store.read() as tx:

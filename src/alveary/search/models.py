@@ -3,14 +3,18 @@
 import threading
 import time
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from alveary.store.passages import QUEUED_LONG
 from alveary.text import excerpt
 
 if TYPE_CHECKING:
     from alveary.search.embedder import Embedder
+
+Progress = Callable[[int, int], None]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -36,6 +40,7 @@ class Model:
         self.tag = max(zlib.crc32(identity.encode()) >> 1, QUEUED_LONG + 1)
         self.embedder: Embedder | None = None
         self.problem = "it is loading"
+        self._fetched: tuple[int, int] | None = None
         self._started_at: float | None = None
         self._settled = threading.Event()
         """Set when waiting any longer would mean waiting for the network."""
@@ -55,19 +60,24 @@ class Model:
                 self._thread = threading.Thread(target=self._obtain, name="alveary-model", daemon=True)
                 self._thread.start()
 
-    def get(self, *, download: bool = False) -> "Embedder | None":
-        """Wait for a model that is on disk. Only with `download`, wait for one that is not."""
+    def get(self, *, download: bool = False, progress: Progress | None = None) -> "Embedder | None":
+        """Wait for a model that is on disk. Only with `download`, wait for one that is not, reporting its bytes."""
         if self.embedder is None:
             self.start()
             self._settled.wait()
-            if download and self._thread:
-                self._thread.join()
+            while download and self._thread and self._thread.is_alive():
+                self._thread.join(0.1 if progress else None)
+                if progress and self._fetched:
+                    progress(*self._fetched)
         return self.embedder
 
     def close(self) -> None:
         """Abandon a download, but let a load end: a thread that is in native code at exit aborts the process."""
         with self._loading:
             self._closed = True
+
+    def _note_fetched(self, done: int, total: int) -> None:
+        self._fetched = done, total
 
     def _obtain(self) -> None:
         try:
@@ -77,7 +87,7 @@ class Model:
             if files is None:
                 self.problem = "it is still downloading"
                 self._settled.set()
-                files = _download(self.name)
+                files = _download(self.name, self._note_fetched)
             with self._loading:
                 if not self._closed:
                     from alveary.search.embedder import Embedder
@@ -104,16 +114,23 @@ def _cached(name: str) -> tuple[Path, Path] | None:
     return _files_in(repository / "snapshots" / reference.read_text().strip()) if reference.is_file() else None
 
 
-def _download(name: str) -> tuple[Path, Path]:
+def _download(name: str, progress: Progress) -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import tqdm
 
-    disable_progress_bars()
-    tokenizer = Path(hf_hub_download(name, _TOKENIZER))
+    class Meter(tqdm):
+        """Reports where the hub would draw a bar."""
+
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(int(self.n), int(self.total or self.n))
+
+    tokenizer = Path(hf_hub_download(name, _TOKENIZER, tqdm_class=Meter))
     for weights in _WEIGHTS:
-        try:
-            return Path(hf_hub_download(name, weights)), tokenizer
-        except RemoteEntryNotFoundError:
-            continue
+        with suppress(RemoteEntryNotFoundError):
+            return Path(hf_hub_download(name, weights, tqdm_class=Meter)), tokenizer
     raise FileNotFoundError(f"the model has none of {', '.join(_WEIGHTS)}")

@@ -56,22 +56,22 @@ def entry(hit: Hit, here: str | None) -> str:
     return f"- **{name}**: {_inert(hit.text)}" + "".join(f" [{one_line(mark)}]" for mark in marks)
 
 
-def gist(hit: Hit) -> str:
-    """Equal for texts that differ only in case, spacing, articles and stops."""
-    words = [word for word in _WORD_OR_SIGN.findall(hit.text) if word not in _ARTICLES]
-    return hit.memory.digest if hit.memory.is_blob else " ".join(words).casefold()
-
-
 def without_repeats(hits: Iterable[Hit]) -> list[Hit]:
-    """The first of each gist in each project, but a confirmed memory takes the place of a note."""
+    """Within a project. The first stays, but a confirmed memory takes the place of a note."""
     kept: dict[object, Hit] = {}
     for hit in hits:
-        said = gist(hit)
+        said = _gist(hit)
         identity = (hit.memory.project, said) if len(said.encode()) >= _SENTENCE_BYTES else hit.memory.pk
         first = kept.setdefault(identity, hit)
         if hit.memory.state == "confirmed" and first.memory.state != "confirmed":
             kept[identity] = hit._replace(score=first.score)
     return list(kept.values())
+
+
+def _gist(hit: Hit) -> str:
+    """Equal for texts that differ only in case, spacing, articles and stops."""
+    words = [word for word in _WORD_OR_SIGN.findall(hit.text) if word not in _ARTICLES]
+    return hit.memory.digest if hit.memory.is_blob else " ".join(words).casefold()
 
 
 def _inert(text: str) -> str:

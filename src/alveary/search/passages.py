@@ -19,7 +19,6 @@ _UNSPACED_CHARS = 200
 """Such a character is a token or two, where an English token has four characters."""
 _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", "; ", ", ", "，", " ")
 _KEY_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
-_DENSE = re.compile("[\u0e00-\ud7af]{8}")
 
 
 class Text(NamedTuple):
@@ -52,7 +51,8 @@ def split(value: str) -> Iterator[str]:
     """Cut at the strongest break in the second half of each window, so that a sentence seldom spans two pieces."""
     start = 0
     while start < len(value):
-        most = _UNSPACED_CHARS if _DENSE.search(value, start, start + _UNSPACED_CHARS) else PASSAGE_CHARS
+        window = value[start : start + _UNSPACED_CHARS]
+        most = _UNSPACED_CHARS if len(window.encode()) > 2 * len(window) else PASSAGE_CHARS
         # A little over is better than a scrap at the end.
         end = len(value) if len(value) - start <= most * 1.2 else start + most
         if end < len(value):

@@ -1,46 +1,32 @@
 """Which of two memories that say much the same thing goes first."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+import numpy as np
 
 from alveary.search import traits
 from alveary.search.embedder import cosines
-from alveary.search.packer import Hit, gist
+from alveary.search.packer import Hit
+from alveary.search.query import Query
 from alveary.search.signals import Evidence
 from alveary.store.retrieval import Pool
 
 CONTENDERS = 6
-_ON_POINT = 0.55
-"""The share of the query's words that a memory must hold, to be the fact in question."""
-_SHORTFALL = 0.35
-"""How much worse a correction may match: it often spends words on the reason for the change."""
+_LEAST_COSINE = 0.45
+_SAME_WORDING = 0.82
+_USUAL_FIT = 0.58
+_ENOUGH = 1.8
 
 
-class _Contender(NamedTuple):
-    written: tuple[int, int]
-    fit: float
-    literal: float
-    exact: float
-    affinity: int
-    traits: int
-
-
-def later_first(order: list[int], pool: Pool, evidence: Evidence) -> list[int]:
+def later_first(order: list[int], query: Query, pool: Pool, evidence: Evidence) -> list[int]:
     """Move a memory just above an earlier one that it seems to correct. Age alone moves nothing."""
     top = order[:CONTENDERS]
-    if len(top) < 2 or not pool.vectors.shape[1] or evidence.literal[top].max() < _ON_POINT:
+    if len(top) < 2 or query.vectors is None or query.about_the_past:
         return order
-    rows, signals = evidence.rows[top], evidence.signals
-    alike = cosines(pool.vectors[rows], pool.vectors[rows]).tolist()
-    written = zip(pool.times[rows].tolist(), pool.ids[rows].tolist(), strict=True)
-    columns = (signals["words"][top] + signals["meaning"][top], evidence.literal[top], signals["exact"][top])
-    rivals = list(
-        map(_Contender, written, *(each.tolist() for each in (*columns, pool.affinity[rows], pool.traits[rows])))
-    )
+    rivals = _Rivals(top, query, pool, evidence)
     placed: list[int] = []
-    for each, rival in enumerate(rivals):
-        corrected = (at for at, other in enumerate(placed) if _corrects(rival, rivals[other], alike[each][other]))
-        placed.insert(next(corrected, each), each)
+    for each in range(len(top)):
+        placed.insert(next((at for at, other in enumerate(placed) if rivals.corrects(each, other)), each), each)
     return [top[each] for each in placed] + order[CONTENDERS:]
 
 
@@ -48,7 +34,7 @@ def among_equals(hits: Sequence[Hit], project: str | None) -> list[Hit]:
     """Hits with the same words trade places: confirmed before noted, and this project's before another's."""
     places: dict[str, list[int]] = {}
     for place, hit in enumerate(hits):
-        places.setdefault(gist(hit), []).append(place)
+        places.setdefault(hit.text.strip(" .\n").casefold(), []).append(place)
 
     def standing(place: int) -> tuple[bool, bool, bool]:
         memory = hits[place].memory
@@ -62,12 +48,39 @@ def among_equals(hits: Sequence[Hit], project: str | None) -> list[Hit]:
     return ordered
 
 
-def _corrects(later: _Contender, earlier: _Contender, cosine: float) -> bool:
-    if later.written < earlier.written or later.exact < earlier.exact or later.affinity < earlier.affinity:
-        return False
-    are_facts = not (later.traits | earlier.traits) & (traits.PART | traits.OF_READER)
-    if not are_facts or earlier.literal < _ON_POINT or earlier.fit - later.fit > _SHORTFALL:
-        return False
-    # One that lacks a word of the query may be about a sibling: production, where staging was asked for.
-    least = 0.58 if later.literal > earlier.literal - 0.1 else 0.76 if earlier.fit - later.fit < 0.3 else 0.86
-    return cosine >= least - (0.1 if later.traits & traits.REVISES else 0)
+class _Rivals:
+    """The best few memories, each known by its place among them."""
+
+    def __init__(self, top: list[int], query: Query, pool: Pool, evidence: Evidence) -> None:
+        rows, fits = evidence.rows[top], evidence.signals["words"] + evidence.signals["meaning"]
+        self._terms = query.terms
+        self._cosines = cosines(pool.vectors[rows], pool.vectors[rows]).tolist()
+        self._written = list(zip(pool.times[rows].tolist(), pool.ids[rows].tolist(), strict=True))
+        self._counts = pool.counts[rows].tolist()
+        self._literal = evidence.literal[top].tolist()
+        self._exact = evidence.signals["exact"][top].tolist()
+        self._affinity = pool.affinity[rows].tolist()
+        self._is_fact = (pool.traits[rows] & (traits.PART | traits.OF_READER) == 0).tolist()
+        crowd = max(np.sort(fits)[-4], _USUAL_FIT) if len(fits) >= 4 else _USUAL_FIT
+        self._lead = np.minimum(fits[top] - crowd, 0.6).tolist()
+
+    def corrects(self, later: int, earlier: int) -> bool:
+        """Two versions of a fact are alike, the query asks for just that fact, and both stand out from the rest."""
+        cosine = self._cosines[later][earlier]
+        if cosine < _LEAST_COSINE or not (self._is_fact[later] and self._is_fact[earlier]):
+            return False
+        if any(column[later] < column[earlier] for column in (self._written, self._exact, self._affinity)):
+            return False
+        if cosine >= _SAME_WORDING and self._literal[later] >= self._literal[earlier]:
+            return True
+        likelihood = cosine + 1.35 * self._lead[later] + 0.95 * self._literal[earlier]
+        return bool(likelihood >= _ENOUGH) and not self._is_sibling(later, earlier)
+
+    def _is_sibling(self, later: int, earlier: int) -> bool:
+        """Whether it lacks a name or a qualifier: the production database, where the staging one was asked for."""
+        holders = list(zip(self._terms, self._counts[later], self._counts[earlier], strict=False))
+        shared = {term.token for term, in_later, in_earlier in holders if in_later and in_earlier}
+        lacking = (term for term, in_later, in_earlier in holders if in_earlier and not in_later)
+        return any(
+            term.token[0].isupper() or (term.peculiar and not shared) or term.following in shared for term in lacking
+        )

@@ -1,8 +1,10 @@
 """A query, understood: its terms and how much each counts, its vectors, and the times that it names."""
 
 import math
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +17,8 @@ MOST_TERMS = 32
 _PART_SHARE = 0.4
 _DATE_SHARE = 0.4
 _MOST_CORRECTIONS = 2
+_FEW = 8
+_COMPOUND = re.compile(r"-|^\d{3}$")
 _PAST = frozenset({"did", "was", "were", "had", "ever", "originally", "previously", "before", "formerly", "earlier"})
 
 
@@ -22,6 +26,8 @@ _PAST = frozenset({"did", "was", "were", "had", "ever", "originally", "previousl
 class Term:
     id: int
     token: str
+    following: str
+    """The query's next token."""
     whole: bool
     """Whether it stands for all of its token, and not for a part."""
     dates: bool = False
@@ -34,6 +40,12 @@ class Term:
     @property
     def exact(self) -> bool:
         return self.whole and not self.dates and analyzer.is_exact(self.token)
+
+    @property
+    def singles_out(self) -> bool:
+        """Whether it is an identifier, a compound or a number that only a few passages hold."""
+        is_compound = self.whole and not self.dates and len(self.token) > 2 and bool(_COMPOUND.search(self.token))
+        return 0 < self.frequency <= _FEW and (self.exact or is_compound)
 
 
 @dataclass
@@ -74,11 +86,11 @@ def _counted(text: str, view: View) -> Query:
     tokens = analyzer.tokens(text)
     undated = set(analyzer.tokens(rest) if days else tokens)
     by_id: dict[int, Term] = {}
-    for token in dict.fromkeys(tokens):
+    for token, following in dict(pairwise([*tokens, ""])).items():
         for place, term in enumerate(analyzer.terms(token)):
             whole = place < max(1, len(token) - 1) if analyzer.is_unspaced(token) else place == 0
             if term not in by_id or (whole and not by_id[term].whole):
-                by_id[term] = Term(term, token, whole, token not in undated)
+                by_id[term] = Term(term, token, following, whole, token not in undated)
     statistics = view.statistics(list(by_id))
     for each, frequency in zip(by_id.values(), statistics.frequencies, strict=True):
         share = (1 if each.whole else _PART_SHARE) * (_DATE_SHARE if each.dates else 1)

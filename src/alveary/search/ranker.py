@@ -54,8 +54,8 @@ def rank(view: View, request: Request, embedder: Embedder | None) -> tuple[list[
     scores = _blend(request.weights, pool, evidence) if request.weights else 1 - np.exp(-((totals / _GOOD_TOTAL) ** 2))
     order = shown[np.lexsort((-shown, -scores[shown]))][: max(request.limit, precedence.CONTENDERS)].tolist()
     falling = scores[order].tolist()
-    if not request.weights and not query.about_the_past:
-        order = precedence.later_first(order, pool, evidence)
+    if not request.weights:
+        order = precedence.later_first(order, query, pool, evidence)
     ids = pool.ids[evidence.rows[order]].tolist()
     return list(map(Ranked, ids, falling)), query.statistics.unembedded
 

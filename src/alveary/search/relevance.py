@@ -70,11 +70,11 @@ def _holds_name(query: Query, pool: Pool, evidence: Evidence) -> Array:
         for column, each in enumerate(query.terms)
         if each.exact or (each.peculiar and each.frequency <= _RARE and each.weight >= total / 4)
     ]
-    return np.asarray(pool.counts[:, names].any(axis=1)[evidence.rows])
+    return np.asarray(pool.counts[evidence.rows][:, names].any(axis=1))
 
 
 def _names_the_date(query: Query, pool: Pool, evidence: Evidence) -> Array:
     """Whether each memory's text gives the day or month that the query does, such as a deadline."""
     columns = [column for column, each in enumerate(query.terms) if each.dates]
     is_calendar = any(each.dates and (each.token[0].isdigit() or each.token[0].isupper()) for each in query.terms)
-    return np.asarray(pool.counts[:, columns].all(axis=1)[evidence.rows] & is_calendar)
+    return np.asarray(pool.counts[evidence.rows][:, columns].all(axis=1) & is_calendar)

@@ -52,10 +52,10 @@ def gather(query: Query, pool: Pool) -> Evidence:
     if query.vectors is not None:
         probes = np.concatenate([query.vectors, quantized(pool.vectors[::4].sum(axis=0, dtype=np.float32))[None]])
         closeness = (cosines(probes, pool.vectors) - query.noise) / (1 - query.noise)
-        embedded = pool.vectors[:, :16].any(axis=1)
+        embedded = np.asarray(pool.vectors[:, :16].any(axis=1))
         meaning, blandness = np.where(embedded, closeness[0], meaning), np.where(embedded, closeness[-1], 0.5)
         said = np.maximum(said, _kinship(closeness[1:-1], embedded))
-        weights = weights * _agreement(closeness[1:-1], held & embedded, query.vectors[1:].any(axis=1))
+        weights = weights * _agreement(closeness[1:-1], held & embedded, np.asarray(query.vectors[1:].any(axis=1)))
 
     # What the reader said, an assistant most often, is in long replies and not in short first-hand statements.
     firsthand = not query.wants & traits.OF_READER
@@ -66,9 +66,9 @@ def gather(query: Query, pool: Pool) -> Evidence:
     kind, opening, times = pool.traits[rows], pool.traits[starts], pool.times[rows]
     slots = _slots(pool.places[starts], times)
     flow = _flow(query, pool.vectors[starts], slots)
-    exact = [each.exact and each.frequency > 0 for each in query.terms]
+    exact = [each.singles_out for each in query.terms]
     wanted = query.wants & _DETAILS | (traits.TIME if query.periods else 0)
-    signals = {
+    signals: dict[str, Array] = {
         "words": words[rows],
         "meaning": meaning[rows],
         "meaning alone": meaning[rows] * (1 - flow),
@@ -76,7 +76,7 @@ def gather(query: Query, pool: Pool) -> Evidence:
         "context": _share(weights, _with_neighbours(np.maximum(said[:, rows], said[:, starts]), slots, flow)),
         "sitting": _sitting(words[rows] + meaning[rows], slots) * flow,
         "time": _timeliness(query, times),
-        "subject": pool.counts[starts, len(query.terms) :].any(axis=1),
+        "subject": np.asarray(pool.counts[starts, len(query.terms) :].any(axis=1)),
         "detail": kind & wanted > 0,
         "firsthand": (opening & traits.OF_SELF > 0) & firsthand,
         "long": (kind & traits.PART > 0) & firsthand,

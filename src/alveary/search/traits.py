@@ -14,16 +14,10 @@ RULE = 64
 """A standing instruction or a preference."""
 PART = 128
 """It is one of several passages of its memory."""
-REVISES = 256
-"""It says that something has changed."""
 
 _TIME_WORDS = analyzer.word_set(
     """yesterday tomorrow tonight ago recently lately weekend week month year january february march april june july
     august september october november december monday tuesday wednesday thursday friday saturday sunday"""
-)
-_CHANGE_WORDS = analyzer.word_set(
-    """now new longer anymore instead gone moved switched replaced changed migrated upgraded downgraded renamed raised
-    lowered increased reduced resized bumped dropped stopped removed retired deprecated updated postponed rescheduled"""
 )
 _SELF = frozenset({"i", "my", "me", "we", "our"})
 _READER = frozenset({"you", "your"})
@@ -48,7 +42,6 @@ def of(text: str) -> int:
     leaning = sum(map(_SELF.__contains__, words)) - sum(map(_READER.__contains__, words))
     found = OF_SELF if leaning > 0 else OF_READER if leaning < 0 else 0
     found |= 0 if _TIME_WORDS.isdisjoint(words) else TIME
-    found |= 0 if _CHANGE_WORDS.isdisjoint(words) else REVISES
     return found | sum(trait for trait, pattern in _STATED.items() if pattern.search(text))
 
 

@@ -52,7 +52,7 @@ class Mirror:
                 self._columns[name] = np.zeros(2 * self.length, column.dtype)
                 self._columns[name][:first] = column[:first]
         self._fill(np.arange(first, self.length), rows)
-        self.postings.extend(first, [row[-1] for row in rows])
+        self.postings.extend([row[-1] for row in rows])
         self.last_id = rows[-1][0]
 
     def refresh(self, first_id: int, last_id: int, rows: Sequence[Any]) -> None:

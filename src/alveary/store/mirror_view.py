@@ -13,6 +13,7 @@ from alveary.store.retrieval import Array, Filters, Pool, Probe, Statistics
 
 _POSTINGS_BUDGET = 20_000
 """Terms choose seeds from the rarest on, until this many postings, or a fifth of the rows, have been read."""
+_SIZE_SAMPLE = 5_000
 _NOTHING = np.zeros(0, np.intp)
 
 
@@ -32,9 +33,10 @@ class MirrorView:
     def statistics(self, terms: Sequence[int]) -> Statistics:
         mirror, found = self._mirror, self._postings(terms)
         frequencies = [len(found[term][0]) if term in found else 0 for term in terms]
-        words = int((mirror["size"] * self._visible).sum(dtype=np.uint32 if self._count < 1 << 22 else np.int64))
+        step = 1 + mirror.length // _SIZE_SAMPLE
+        sizes = mirror["size"][::step][self._visible[::step]]
         unembedded = int(np.count_nonzero(self._visible > mirror["embedded"]))
-        return Statistics(self._count, words / max(self._count, 1), frequencies, unembedded)
+        return Statistics(self._count, int(sizes.sum()) / max(len(sizes), 1), frequencies, unembedded)
 
     def pool(self, filters: Filters, probe: Probe) -> Pool:
         mirror, allowed = self._mirror, self._allowed(filters)
@@ -174,7 +176,7 @@ def _top(scores: Array, size: int) -> Array:
     # Of equals, the latest. The sort is stable so that every process picks the same ones.
     values = scores[rows]
     rows = rows[values >= np.sort(values)[-size]]
-    return rows[scores[rows].argsort(kind="stable")[-size:]]
+    return np.asarray(rows[scores[rows].argsort(kind="stable")[-size:]])
 
 
 def _distinct(values: Array) -> Array:

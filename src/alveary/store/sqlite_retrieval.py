@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 LOG_LENGTH = 20_000
 """A process that falls further behind than this loads everything again."""
 
-_CHUNK = 4_096
+_CHUNK = 1_024
 _HEADS = """SELECT (SELECT coalesce(max(id), 0) FROM passages WHERE account_id = ?),
     (SELECT coalesce(max(seq), 0) FROM passage_changes)"""
 _CHANGES = "SELECT first_id, last_id FROM passage_changes WHERE seq > ? AND account_id = ?"
@@ -61,7 +61,8 @@ class MirroredRetrieval:
                 last = min(last, mirror.last_id)
                 mirror.refresh(first, last, connection.execute(_ROWS, (model, first, last, account_id)).fetchall())
             mirror.seq = seq
-        if last_id > mirror.last_id:
+        # Another thread may have moved the mirror past this snapshot, whose last passages may be gone by now.
+        if last_id > mirror.last_id and seq == mirror.seq:
             cursor = connection.execute(_ROWS, (model, mirror.last_id + 1, last_id, account_id))
             while rows := cursor.fetchmany(_CHUNK):
                 mirror.extend(rows)
