@@ -133,6 +133,15 @@ def test_an_erased_memory_without_a_key_does_not_come_back(world, run, options):
     assert run(*records).done == {"unchanged": 2}
 
 
+def test_the_old_text_of_an_edited_memory_without_a_key_does_not_come_back(world, run):
+    run(KEYLESS)
+    world.add(stored(world)[0].id, "Glaze dries in two days.")
+    assert run(KEYLESS).skipped == {"differs": 1}
+    assert [run(KEYLESS, inbox=True).done for _ in range(2)] == [{"queued": 1}, {"unchanged": 1}]
+    assert [card.kind for card in world.inbox()] == ["edit"]
+    assert [memory.opening for memory in stored(world)] == ["Glaze dries in two days."]
+
+
 def test_another_text_in_the_same_place_is_a_new_memory(world, run):
     dated = {"value": "Call 555 0100.", "created_at": "2024-05-06"}
     assert run(dated).done == run(dated | {"value": "Call 555 0199."}).done == {"added": 1}

@@ -22,6 +22,8 @@ def parse(text: str | bytes) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
+        if error.msg == "Expecting value" and not error.doc[: error.pos].strip():
+            raise BadJSON("the line is other text, such as a title or a code fence", error.lineno) from None
         raise BadJSON(f"{error.msg.removesuffix(' at')} at column {error.colno}", error.lineno) from None
     except RecursionError:
         raise BadJSON("it nests too deeply") from None

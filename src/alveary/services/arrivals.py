@@ -40,7 +40,7 @@ class Arrival:
     origin: str | None = None
     """For a keyless record, an id made of its file's name, its place there and its time.
 
-    An erased memory keeps its id and nothing of its text, so this is how its record is known again.
+    A memory that is erased or edited keeps its id, so this is how its record is known again without the text.
     """
 
     @property
@@ -139,8 +139,10 @@ def decide(arrival: Arrival, known: Known, *, replace: bool) -> Step | Skip:
         return _meet(arrival, existing, replace) if existing else Step("added")
     related = known.related(new)
     twins = [memory for memory in related if memory.digest == new.digest]
-    if arrival.origin in known.by_id:
-        related.append(known.by_id[arrival.origin])
+    if not twins and (earlier := known.by_id.get(arrival.origin or "")):
+        related.append(earlier)
+        if earlier.is_live and earlier.number > 1 and not _has_lapsed(earlier):
+            holder = earlier  # It was corrected here, and the old text must not come back beside it.
     if new.state == "pending":
         if twins:
             return Step("unchanged")

@@ -147,3 +147,8 @@ def test_a_zip_that_is_foreign_damaged_or_too_large_is_refused(read, monkeypatch
 @pytest.mark.parametrize("extra", ['"type": "entity"', '"id": 1, "memory": "short-term"'])
 def test_extra_fields_do_not_pass_key_and_value_off_as_another_format(read, extra):
     assert read("a.jsonl", f'{{"key": "a", "value": "b", {extra}}}\n').keyed == {"a": "b"}
+
+
+def test_a_title_above_json_is_named_as_the_cause(read):
+    (skip,) = read("a.json", 'My export\n{\n"results": []\n}').skips
+    assert (skip.place.line, "such as a title" in skip.reason) == (1, True)
