@@ -1,4 +1,4 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 RUN python -m venv /opt/alveary
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
@@ -7,7 +7,7 @@ RUN /opt/alveary/bin/pip install --no-cache-dir "/source[postgres]"
 RUN HF_HOME=/models ALVEARY_HOME=/tmp/store /opt/alveary/bin/python -c \
     "import sys; from alveary.services.app import App; sys.exit(App().index.drain())"
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home alveary && install -d -o alveary -m 700 /data
 COPY --from=build /opt/alveary /opt/alveary
 COPY --from=build --chown=alveary /models /opt/models

@@ -25,7 +25,7 @@ SCRIPT = Path(__file__).parents[2] / ".ci" / "postgres"
 @pytest.fixture
 def control():
     # Not under tmp_path, which the server's own user may not enter.
-    folder = tempfile.mkdtemp(prefix="alveary-outage-")
+    folder = tempfile.mkdtemp(prefix="alveary-outage-", dir="/tmp")
 
     def control(action):
         return subprocess.run([SCRIPT, action, folder], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()

@@ -2,19 +2,21 @@
 
 import json
 import random
+import secrets
 import socket
 import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 
 from alveary.errors import InvalidInput, StoreError
 from alveary.search import analyzer
-from alveary.services import access, accounts, backups, importing, search
+from alveary.services import access, accounts, backups, importing, search, writing
 from alveary.services.app import App
 from alveary.settings import Settings
 from alveary.store import passages
@@ -86,6 +88,23 @@ def test_a_standby_is_named_as_read_only(postgres):
         standby = Settings(Path(), f"{url}%20-cdefault_transaction_read_only%3Don")
     with pytest.raises(StoreError, match="is read-only"), App(standby) as app:
         access.find_account(app)
+
+
+def test_an_ordinary_role_needs_only_the_extension_from_a_superuser(postgres, model):
+    role, admin = f"alveary_test_{secrets.token_hex(6)}", postgres.database()
+    parts = urlsplit(admin)
+    url = parts._replace(netloc=f"{role}:{role}@{parts.netloc.rpartition('@')[2]}").geturl()
+    postgres.run(f"CREATE ROLE {role} LOGIN PASSWORD '{role}'; ALTER DATABASE {parts.path[1:]} OWNER TO {role}")
+    try:
+        with pytest.raises(StoreError, match="Have a superuser run"):
+            opened(url)
+        postgres.run("CREATE EXTENSION vector", admin)
+        with App(Settings(Path(), url)) as app:
+            human = access.human(app, access.find_account(app).id)
+            writing.remember(app, human, writing.Write("editor", "The team edits in Helix."))
+            assert search.search(app, human, "which text editor").hits
+    finally:
+        postgres.run(f"REASSIGN OWNED BY {role} TO CURRENT_USER; DROP ROLE {role}", admin)
 
 
 def test_an_unfit_database_or_url_is_refused_without_echoing_the_password(postgres):

@@ -18,7 +18,8 @@ from alveary.store.postgres_link import LOCK_KEY, Link, connect, driver, send
 from alveary.store.postgres_listener import CHANNEL, Listener
 from alveary.store.postgres_retrieval import IndexedRetrieval
 
-POOL_SIZE = 20
+_POOL_SIZE = 40
+"""One for each of a server's threads. One past the pool is closed after use, and the next must plan everything anew."""
 _RECONNECT_SECONDS = 15
 _RETRY_SECONDS = 0.2
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -41,8 +42,8 @@ class PostgreSQL:
         self.engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: connect(self.url),
-            pool_size=POOL_SIZE,
-            max_overflow=POOL_SIZE,
+            pool_size=_POOL_SIZE,
+            max_overflow=5,
             pool_timeout=120,
             pool_use_lifo=True,
             hide_parameters=True,

@@ -223,8 +223,8 @@ def _pool(probe: Probe, numbers: bytes, vectors: bytes, terms: bytes) -> Pool:
     table = np.frombuffer(numbers[_ARRAY_HEADER:], _ARRAY_ITEM)["value"].astype(np.int64).reshape(-1, 12)
     order = table[:, 0].argsort()
     ids, heads, low, high, ordinals, sizes, traits, times, confirmed, affinity, _, _ = table[order].T
-    # Two memories follow each other if they are in reach of the same seed.
-    steps = np.where(heads[1:] == heads[:-1], 0, np.where(low[1:] <= high[:-1], 1, 100))
+    # Two memories follow each other if they are in reach of the same seed. Otherwise their ids bound the distance.
+    steps = np.where(low[1:] <= high[:-1], np.sign(np.diff(heads)), np.diff(heads))
     matrix = np.zeros((len(ids), len(probe.vector or b"")), np.int8)
     if matrix.size:
         matrix[table[:, -2] == 1] = np.frombuffer(vectors, np.int8).reshape(-1, matrix.shape[1])
