@@ -48,6 +48,8 @@ def test_posting_and_reading(world):
         ada.say(summary="for all")
         ada.say(summary="for bob", to="bob")
         assert summaries(waiter.result()) == ["for bob"]
+    ada.say(summary="for a persona", to="bob/reviewer")
+    assert summaries(bob.board(to_me=True, limit=1)) == ["for a persona"]
 
     for refused, cause in [
         ({"summary": "x" * 8_001}, "8,000"),

@@ -163,6 +163,7 @@ def test_a_key_in_two_vaults_reads_the_private_one_and_needs_a_choice_to_change(
     value, remark = (block["text"] for block in ada.recall(key="k").blocks)
     assert value == "secret"
     assert public.id in remark
+    assert ada.recall(key="k", vaults=["reference"]).text == "public"
     for tool, arguments in (("remember", {"value": "x"}), ("forget", {}), ("redact_memory", {})):
         assert secret.id in ada.fails(tool, key="k", **arguments)
     assert ada.remember(key="k", value="secret", vault="private").sentence == "Memory 'k' unchanged."

@@ -3,11 +3,12 @@
 import itertools
 from dataclasses import dataclass
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from alveary.errors import AlvearyError
+from alveary.errors import AlvearyError, Conflict
 from alveary.services import access, forgetting, review, writing
 
 DIRECT, REVIEWED = ("ada", "bob"), "cy"
@@ -156,6 +157,10 @@ class Standing(RuleBasedStateMachine):
     def human_writes(self, key):
         value, held = next(self.values), self.holder(key)
         write = writing.Write(key, value, tags=["t"], vault="current")
+        if held and held.state == "hidden":
+            with pytest.raises(Conflict, match="asked to erase"):
+                writing.remember(self.app, self.human, write)
+            return
         memory = writing.remember(self.app, self.human, write).memory
         if held is None:
             self.entries.append(held := Entry(memory.id, key, value, "confirmed", set()))
@@ -184,7 +189,7 @@ class Standing(RuleBasedStateMachine):
         try:
             review.approve(self.app, self.human, [ref])
         except AlvearyError:
-            assert self.view(entry) != seen
+            assert self.view(entry) != seen or self.awaits_erasure(entry)
         else:
             assert self.view(entry) == seen
             self.approved(entry)
@@ -193,8 +198,16 @@ class Standing(RuleBasedStateMachine):
     def human_decides(self, number, yes):
         if entry := self.pick(number, "pending", "noted", "withdrawn", "hidden"):
             ref = review.item(self.app, self.human, entry.id).ref
+            if yes and self.awaits_erasure(entry):
+                with pytest.raises(Conflict, match="asked to erase"):
+                    review.approve(self.app, self.human, [ref])
+                return
             (review.approve if yes else review.reject)(self.app, self.human, [ref])
             (self.approved if yes else self.rejected)(entry)
+
+    def awaits_erasure(self, edit):
+        held = self.holder(edit.key)
+        return edit.state == "pending" and held is not None and held.state == "hidden"
 
     def approved(self, entry):
         held = self.holder(entry.key)

@@ -134,7 +134,8 @@ def _check(post: Post) -> None:
 
 def _message(caller: Caller, post: Post, number: int) -> Message:
     is_handoff, now = "handoff" in (post.kind, post.stage), clock.now()
-    recipient = (post.to or "").strip().lower().removeprefix("@")
+    # Only agents read the board, so what is meant for a persona goes to the agent that runs it.
+    recipient = (post.to or "").strip().lower().removeprefix("@").partition("/")[0]
     return Message(
         number=number,
         id=new_id("msg"),

@@ -82,6 +82,12 @@ def default_vault(superseded: Memory | None) -> Vault:
     return Vault(superseded.vault, True) if superseded and superseded.space != OPEN_SPACE else access.DEFAULT_VAULT
 
 
+def require_no_erasure_request(memory: Memory) -> None:
+    """A new version would bring the memory back, with the very history that an agent asked to erase."""
+    if memory.state == "hidden":
+        raise Conflict(f"An agent asked to erase {quoted(memory.name)}. Approve or reject {memory.id} first.")
+
+
 def confirmed_now() -> dict[str, Any]:
     return {"state": "confirmed", "confirmed_at": clock.now(), **REOPENED}
 

@@ -1,5 +1,6 @@
 """Keyed reads: one memory, its history, and lists."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from alveary import limits
@@ -26,10 +27,14 @@ class Recalled:
     """Memories under the same key in other vaults."""
 
 
-def recall(app: App, caller: Caller, name: str) -> Recalled:
-    """The memory in force, or the tombstone of a redacted one."""
+def recall(app: App, caller: Caller, name: str, vaults: Sequence[str] = ()) -> Recalled:
+    """The memory in force, or the tombstone of a redacted one. With `vaults`, only from those."""
     with app.store.read() as tx:
-        return _whole(tx, _found(tx, caller, name, any_standing=False))
+        wanted = {access.find_vault(tx, caller, vault).name for vault in vaults}
+        found = [each for each in _found(tx, caller, name, any_standing=False) if not wanted or each.vault in wanted]
+        if not found:
+            raise addressing.NoSuchMemory(name)
+        return _whole(tx, found)
 
 
 def to_edit(app: App, caller: Caller, name: str) -> Recalled:

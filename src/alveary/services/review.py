@@ -160,6 +160,7 @@ def _approve(ledger: Ledger, shown: Item, text: str | None, keep_expiry: bool) -
     author = entry.author if content.value == proposed.value else ledger.caller.name
     confirmed = proposals.confirmed_now()
     if target:
+        proposals.require_no_erasure_request(target)
         ledger.move(entry, "merged", "merged", target_pk=target.pk)
         return ledger.revise(target, content, "approved edit", None, author=author, **confirmed)
     if content != proposed:

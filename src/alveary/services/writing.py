@@ -128,6 +128,7 @@ def _commit(
     if existing is None:
         memory = ledger.create(key, content, "confirmed" if caller.is_human else "noted", "stored")
         return Written("stored", memory, memory.name, superseded=superseded)
+    proposals.require_no_erasure_request(existing)
     standing = proposals.confirmed_now() if caller.is_human else {}
     memory = ledger.revise(existing, content, "updated", **standing)
     return Written("updated", memory, memory.name, superseded=superseded)

@@ -1,5 +1,6 @@
 """Tools that read keyed memory."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from alveary import clock, limits, services
@@ -34,7 +35,7 @@ def recall(
     `search_memories`."""
     # Alone, the word null is a key or a query. Beside the other, it is a client's way to leave one out.
     if key is not None and query in (None, "null"):
-        return recalled_reply(call, key, offset)
+        return recalled_reply(call, key, offset, vaults or ())
     if query is not None and key in (None, "null"):
         return recall_by_query(call, query, limit, compact, vaults)
     raise InvalidInput("Give exactly one of 'key' (to read one memory) and 'query' (to search confirmed ones).")
@@ -81,8 +82,8 @@ def memory_history(call: Call, key: str, cursor: str | None = None) -> Reply:
     return Reply.of({"versions": versions, "count": len(versions), **more})
 
 
-def recalled_reply(call: Call, key: str, offset: int) -> Reply:
-    recalled = services.reading.recall(call.app, call.caller, key)
+def recalled_reply(call: Call, key: str, offset: int, vaults: Sequence[str] = ()) -> Reply:
+    recalled = services.reading.recall(call.app, call.caller, key, vaults)
     memory = recalled.memory
     if memory.state == "redacted":
         return Reply(f"Memory {quoted(key)} was redacted on {clock.iso(memory.closed_at or 0)}. Value removed.")
