@@ -16,9 +16,9 @@ from benchmarks.systems.peers import all_peers
 from benchmarks.systems.product import ALVEARY, UNGATED, new_store
 
 TARGETS = {"chat": 0.83, "facts": 0.84, "long": 0.68}
-TUNED_ON = {"chat": ("26", "41", "43"), "facts": ("26", "41", "43"), "long": ("01", "03", "05", "07", "09")}
+TUNED_ON = {"chat": ("26", "41", "43"), "facts": ("26", "41", "43"), "long": ("01", "03", "05", "07", "09", "11")}
 """The stores that the ranker's weights were chosen on. The others are held out."""
-QUICK_FLOORS = {"chat-49": 0.63, "facts-49": 0.74, "long-15": 0.45}
+QUICK_FLOORS = {"chat-49": 0.74, "facts-49": 0.76, "long-15": 0.58}
 """Held-out stores, each with a floor a little under today's figure."""
 
 Answers = Mapping[Dataset, Sequence[Answer]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -33,10 +34,9 @@ def measure(folders: Folders, *, write: bool) -> Iterator[Table]:
             _searches(table, client, count, questions)
             resident[count] = resident_mib(client.process.pid)
         table.note(f"Start to first result at {count:,}; memory", f"{duration(first)}; {resident[count]:,.0f} MiB")
-    small, large = min(resident), max(resident)
-    growth = (resident[large] - resident[small]) * 2**20 / (large - small)
+    growth = max((resident[more] - resident[fewer]) * 2**20 / (more - fewer) for fewer, more in pairwise(resident))
     table.add("Memory for each further memory", f"{growth:,.0f} bytes", "", "at most 1,000", verdict(growth <= 1000))
-    _start_ups(table, {small: homes[small], large: homes[large]})
+    _start_ups(table, {count: homes[count] for count in (min(homes), max(homes))})
     yield table
 
 
