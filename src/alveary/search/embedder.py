@@ -16,13 +16,12 @@ MAX_TOKENS = 256
 _ENGLISH_VOCABULARY = 60_000
 """Multilingual models have 100,000 tokens and more."""
 _FOREIGN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufdff\ufe70-\uffef]+")
-_UNRELATED = (
-    "The invoice was paid on Friday by bank transfer.",
-    "How do whales sleep?",
-    "Restart the server after changing its settings.",
-    "She plays the violin in a small orchestra.",
-    "best soil for growing tomatoes",
-)
+_UNRELATED = """The invoice was paid on Friday by bank transfer.|How do whales sleep?|best soil for tomatoes
+|Restart the server after changing its settings.|She plays the violin in a small orchestra.|cheap ski boots
+|The treaty ended a long war.|Use tabs in the makefile.|symptoms of measles|My brother collects stamps.|Why is ice slippery?
+|Fold the egg whites in gently.|bus to the airport|The goalkeeper saved a penalty.|Errors are logged as JSON.|irregular verbs"""
+_DEFAULT_CHANCE = 0.15
+"""The cosine that one in twenty pairs of these texts exceeds, under the default model."""
 
 
 class Reading(NamedTuple):
@@ -51,9 +50,9 @@ class Embedder:
         editable.truncation = Truncation(MAX_TOKENS)
         self.tokenizer = editable.compile()
         self.english_only = self.tokenizer.get_vocab_size() < _ENGLISH_VOCABULARY
-        self.width = int(self._run(_UNRELATED[1]).states.shape[1])
+        self.width = int(self._run("width").states.shape[1])
         self.noise = self._measure_noise() if calibrate else 0.0
-        """The cosine that this model gives to unrelated texts, above that of the default model."""
+        """The cosine that stands for 0, so that thresholds chosen for the default model hold for this one."""
 
     def read(self, text: str) -> Reading | None:
         """None if the model cannot read most of the text: to an English model, all Chinese looks alike."""
@@ -97,8 +96,9 @@ class Embedder:
         return Reading(ids, states.reshape(-1, states.shape[-1]))
 
     def _measure_noise(self) -> float:
-        vectors = quantized(np.array([self._run(text).states.sum(axis=0) for text in _UNRELATED]))
-        return max(0.0, float(cosines(vectors, vectors)[np.triu_indices(len(vectors), 1)].mean()) - 0.02)
+        vectors = quantized(np.array([self._run(text).states.sum(axis=0) for text in _UNRELATED.split("|")]))
+        chance = float(np.percentile(cosines(vectors, vectors)[np.triu_indices(len(vectors), 1)], 95))
+        return min(max((chance - _DEFAULT_CHANCE) / (1 - _DEFAULT_CHANCE), 0.0), 0.99)
 
 
 def quantized(vectors: Array) -> Array:

@@ -10,7 +10,7 @@ from alveary.search.excerpts import focus
 from alveary.store.records import Memory
 from alveary.text import one_line
 
-_FORGED_MARK = re.compile(r"\[(?=\W*(?:unconfirmed|confirmed|excerpt|project))", re.IGNORECASE)
+_FORGED_MARK = re.compile(r"\[(?=\W*(?:unconfirmed|confirmed\b|excerpt\W*\]|project\s*:))", re.IGNORECASE)
 _WORD_OR_SIGN = re.compile(r"\w+|[.,](?=\w)|[^\w\s.,!;]")
 _ARTICLES = {"a", "an", "the", "The"}
 _SENTENCE_BYTES = 16

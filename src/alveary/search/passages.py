@@ -18,6 +18,7 @@ SHORT_PASSAGES = 12
 _UNSPACED_CHARS = 200
 """Such a character is a token or two, where an English token has four characters."""
 _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", "; ", ", ", "，", " ")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|(?= (?:The|Our|My) [a-z])|$)", re.MULTILINE)
 _KEY_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -34,7 +35,7 @@ def analyze(text: Text) -> list[Passage]:
     first = _passage(pieces[0], _label(text), f"{text.key or ''} {text.title or ''}", queue)
     if len(pieces) == 1:
         return [first]
-    parts = [first, *(_passage(piece, "", "", queue) for piece in pieces[1:])]
+    parts = [first, *_with_asides_apart([_passage(piece, "", "", queue) for piece in pieces[1:]], first)]
     return [part._replace(traits=part.traits | traits.PART) for part in parts]
 
 
@@ -63,6 +64,28 @@ def split(value: str) -> Iterator[str]:
         start = end
 
 
+def _with_asides_apart(parts: list[Passage], first: Passage) -> Iterator[Passage]:
+    """A sentence in words that the text uses nowhere else gets a passage of its own, or the rest would drown it."""
+    spread = Counter(entry >> 8 for part in (first, *parts) for entry in _entries(part.terms))
+
+    # In a short text, many sentences have words of their own.
+    usual = 0.25 if first.model == QUEUED_LONG else 0.05
+
+    def novelty(text: str) -> float:
+        terms = set(_terms(analyzer.tokens(text)))
+        return sum(spread[term] == 1 for term in terms) / max(len(terms), 4)
+
+    for part in parts:
+        new = sum(spread[entry >> 8] == 1 for entry in _entries(part.terms))
+        sentences = _SENTENCE.findall(part.text) if 3 <= new <= len(part.terms) // 8 * 0.6 else []
+        aside = max(sentences, key=novelty, default="")
+        if aside and novelty(aside) >= 0.6 and novelty(part.text.replace(aside, " ")) <= usual:
+            pieces = filter(None, map(str.strip, part.text.partition(aside)))
+            yield from (_passage(piece, "", "", part.model) for piece in pieces)
+        else:
+            yield part
+
+
 def _passage(piece: str, label: str, names: str, queue: int) -> Passage:
     tokens = analyzer.tokens(piece)
     counts = Counter(_terms(tokens + analyzer.tokens(names)))
@@ -88,4 +111,8 @@ def _packed(counts: Counter[int]) -> bytes:
 
 def counts_of(terms: bytes) -> Counter[int]:
     """The reverse of what `Passage.terms` holds."""
-    return Counter({entry >> 8: entry & 255 for (entry,) in struct.iter_unpack("<q", terms)})
+    return Counter({entry >> 8: entry & 255 for entry in _entries(terms)})
+
+
+def _entries(terms: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(terms) // 8}q", terms)

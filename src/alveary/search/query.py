@@ -50,6 +50,8 @@ class Term:
 
 @dataclass
 class Query:
+    length: int
+    """In words."""
     terms: list[Term]
     periods: list[Period]
     wants: int
@@ -99,7 +101,9 @@ def _counted(text: str, view: View) -> Query:
     if len(terms) > MOST_TERMS:
         terms = sorted(terms, key=lambda each: (not each.frequency, -each.weight))[:MOST_TERMS]
     past = bool(days) or not _PAST.isdisjoint(map(str.lower, tokens))
-    return Query(terms, [_period(each) for each in days], traits.asked_for(text), past, statistics)
+    return Query(
+        max(len(tokens), len(terms)), terms, [_period(each) for each in days], traits.asked_for(text), past, statistics
+    )
 
 
 def _may_be_misspelt(term: Term, embedder: Embedder | None) -> bool:

@@ -14,7 +14,7 @@ WEIGHTS = {
     "words": 3.5,
     "context": 5.0,
     "meaning": 2.0,
-    "meaning alone": 5.0,
+    "meaning alone": 8.0,
     "exact": 4.0,
     "time": 5.0,
     "sitting": 1.5,

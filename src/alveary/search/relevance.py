@@ -15,7 +15,7 @@ _SOME_WORDS = 0.28
 _SUPPORT = 0.29
 _STRICT_SUPPORT = 0.5
 _NEAR_BEST = 0.52
-_RARE = 20
+_FEW = 20
 _EVENT_WORDS = analyzer.word_set(
     """happen work change decide decision learn note save store remember memory write say tell discuss talk done go new
     anything everything thing show list summary summarize recap update activity"""
@@ -29,6 +29,9 @@ def worth_showing(query: Query, pool: Pool, evidence: Evidence, totals: Array, s
     meaning, literal, unread = evidence.signals["meaning"], evidence.literal, ~evidence.embedded
     convincing = _holds_name(query, pool, evidence) | (literal >= np.where(unread, _SOME_WORDS, _MOST_WORDS))
     convincing |= evidence.embedded & (meaning >= _bar(query, searched))
+    if searched <= _FEW and all(each.frequency for each in query.terms):
+        # The query is not off-topic, and the filters left so little that one shared word is a match.
+        convincing |= literal > 0
     if query.periods:
         timely = evidence.signals["time"] == 1
         if all(each.dates or each.id in _ANY_EVENT for each in query.terms):
@@ -44,8 +47,8 @@ def worth_showing(query: Query, pool: Pool, evidence: Evidence, totals: Array, s
 def worth_volunteering(query: Query, pool: Pool, evidence: Evidence, searched: int) -> Array:
     """Only the memories that are convincing on their own, for context that nobody asked for."""
     close = (evidence.signals["meaning"] >= _bar(query, searched)) & (_support(evidence) >= _STRICT_SUPPORT)
-    # A prompt of one common word, such as "continue", is about nothing that is stored.
-    return np.asarray(_holds_name(query, pool, evidence) | (close & (len(query.terms) > 1)))
+    # A prompt of a word or two, such as "go on", is about nothing that is stored.
+    return np.asarray(_holds_name(query, pool, evidence) | (close & (query.length > 2)))
 
 
 def _support(evidence: Evidence) -> Array:
@@ -59,7 +62,7 @@ def _bar(query: Query, searched: int) -> float:
     """
     total = sum(each.weight for each in query.terms)
     known = sum(each.weight for each in query.terms if each.frequency) / total if total else 0
-    return min(max(0.125 + 0.1 * math.log10(min(max(searched, 20), 20_000)) - 0.19 * known, 0.22), 0.46)
+    return min(max(0.125 + 0.1 * math.log10(min(max(searched, _FEW), 20_000)) - 0.19 * known, 0.16), 0.46)
 
 
 def _holds_name(query: Query, pool: Pool, evidence: Evidence) -> Array:
@@ -68,7 +71,7 @@ def _holds_name(query: Query, pool: Pool, evidence: Evidence) -> Array:
     names = [
         column
         for column, each in enumerate(query.terms)
-        if each.exact or (each.peculiar and each.frequency <= _RARE and each.weight >= total / 4)
+        if each.exact or (each.peculiar and each.frequency <= _FEW and each.weight >= total / 4)
     ]
     return np.asarray(pool.counts[evidence.rows][:, names].any(axis=1))
 

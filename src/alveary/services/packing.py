@@ -30,7 +30,7 @@ _SUMMARY_BYTES = 12_000
 def pack(app: App, caller: Caller, topic: str, budget: int, ordering: Ordering) -> str:
     """What is most relevant and fits. `ordering` says how to arrange it."""
     budget = limits.clamp(budget, MOST_TOKENS)
-    found = search.search(app, caller, topic, limit=max(20, budget // _SMALLEST_ENTRY_TOKENS))
+    found = search.search(app, caller, topic, limit=max(48, budget // _SMALLEST_ENTRY_TOKENS))
     name, notice = quoted(topic, 300), [found.notice] if found.notice else []
     if packer.tokens(name) > budget / 3:
         name = quoted(topic, max(20, budget // 10))

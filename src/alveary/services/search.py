@@ -7,6 +7,7 @@ from alveary import limits
 from alveary.caller import Caller
 from alveary.errors import InvalidInput
 from alveary.search import analyzer
+from alveary.search.backlog import model_input
 from alveary.search.index import Prepared
 from alveary.search.models import Model
 from alveary.search.packer import Hit
@@ -90,15 +91,14 @@ def similar(app: App, caller: Caller, prepared: Prepared, *, exclude_pk: int | N
 
 def related(app: App, caller: Caller, name: str, limit: int) -> Found:
     """The memories nearest to a stored one, or to its start if it is long."""
+    model = app.index.loaded_model()
     with app.store.read() as tx:
         found = addressing.matches(tx, caller, name)
         if not found:
             raise addressing.NoSuchMemory(name)
         (first,) = passages.of_memory(tx, found[0], limit=1).values()
         hits = _near(app, tx, caller, first, found[0].pk, limit, _RELATED_SCORE)
-        if first.model == app.index.model(tx).tag:
-            return Found(hits)
-    return Found(hits, "Compared on keywords only, since this memory has not been embedded yet.")
+    return Found(hits, _notice(model, 0))
 
 
 def _near(
@@ -108,7 +108,7 @@ def _near(
 
     model = app.index.model(tx)
     if passage.model != model.tag:
-        passage = passage._replace(vector=None)
+        passage = passage._replace(vector=model.embedder.embed(model_input(passage)) if model.embedder else None)
     with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
         ranked = nearest(view, Filters(exclude_pk=exclude_pk), passage, limit, model.embedder)
     return _hits(tx, caller, [each for each in ranked if each.score >= least])
