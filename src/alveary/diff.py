@@ -1,7 +1,9 @@
 """What changed between two texts, word by word."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import groupby
 from os.path import commonprefix
 from typing import Literal
 
@@ -14,6 +16,21 @@ _MOST_PIECES = 1_200
 
 def changes(old: str, new: str) -> list[Change]:
     """The `same` and `removed` parts spell the old text, and the `same` and `added` parts the new."""
+    return [change for change in _as_phrases(_word_changes(old, new)) if change[1]]
+
+
+def _as_phrases(words: list[Change]) -> Iterator[Change]:
+    """Changes with only a space between them are joined, or a rewritten sentence would show as shuffled words."""
+    between = range(1, len(words) - 1)
+    runs = groupby(enumerate(words), lambda at: at[1][0] != "same" or (at[1][1] == " " and at[0] in between))
+    for changed, run in runs:
+        parts = [part for _, part in run]
+        if changed:
+            yield "removed", "".join(text for kind, text in parts if kind != "added")
+        yield "added" if changed else "same", "".join(text for kind, text in parts if kind != "removed")
+
+
+def _word_changes(old: str, new: str) -> list[Change]:
     head, old_lines, new_lines, tail = _trimmed(old.splitlines(keepends=True), new.splitlines(keepends=True))
     old, new = "".join(old_lines), "".join(new_lines)
     short = max(len(old), len(new)) < 100 * _MOST_PIECES

@@ -4,9 +4,8 @@ import csv
 import io
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -22,8 +21,6 @@ PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 """The blobs that are shown in place. SVG is not among them, since it can hold script."""
 
 _HUES = 7
-# A model reads these and a person sees nothing, so they could carry an instruction past an approval.
-_INVISIBLE = re.compile("[\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f\U000e0100-\U000e01ef]")
 
 
 def render(template: str, **context: object) -> str:
@@ -55,24 +52,10 @@ def parse_tag_line(line: str) -> list[str]:
     return [tag for row in csv.reader(io.StringIO(line, None), skipinitialspace=True) for tag in row]
 
 
-def phrase_changes(old: str, new: str) -> Iterator[diff.Change]:
-    """Changes with only a space between them are joined, or a rewritten sentence would show as shuffled words."""
-    changes = diff.changes(old, new)
-    between = range(1, len(changes) - 1)
-    runs = groupby(enumerate(changes), lambda at: at[1][0] != "same" or (at[1][1] == " " and at[0] in between))
-    for changed, run in runs:
-        parts = [part for _, part in run]
-        removed = "".join(text for kind, text in parts if kind != "added")
-        added = "".join(text for kind, text in parts if kind != "removed")
-        if changed:
-            yield "removed", removed
-        yield "added" if changed else "same", added
-
-
 def _visible(value: object) -> object:
     """Markup passes as it is: a form field's value, filtered with `e`, must come back exactly."""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], printable(value))
+        return printable(value)
     return value
 
 
@@ -91,7 +74,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"asset": _asset, "link": link, "changes": phrase_changes, "now": clock.now}
+    environment.globals |= {"asset": _asset, "link": link, "changes": diff.changes, "now": clock.now}
     environment.globals |= {"HUMAN": HUMAN, "PICTURES": PICTURES}
     environment.filters |= {
         "age": clock.age,
