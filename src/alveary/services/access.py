@@ -59,7 +59,11 @@ def open_account(tx: Tx, name: str) -> Account:
 
 def human(app: App, account_id: int, workspace: Workspace | None = None) -> Caller:
     with app.store.read() as tx:
-        private = frozenset(vault.name for vault in accounts.all_vaults(tx, account_id) if vault.private)
+        return human_of(tx, account_id, workspace)
+
+
+def human_of(tx: Tx, account_id: int, workspace: Workspace | None = None) -> Caller:
+    private = frozenset(vault.name for vault in accounts.all_vaults(tx, account_id) if vault.private)
     return Caller(account_id, HUMAN, grants=private, workspace=workspace)
 
 
@@ -79,11 +83,17 @@ def agent(
     if found is None:
         with app.store.write(account_id) as tx:
             found = register(tx, account_id, name)
+    return caller_of(found, account_id, scopes, workspace, window)
+
+
+def caller_of(
+    found: Agent, account_id: int, scopes: frozenset[str], workspace: Workspace | None, window: str
+) -> Caller:
     if found.revoked_at:
-        raise Forbidden(f"The human has revoked the agent '{name}'.")
+        raise Forbidden(f"The human has revoked the agent '{found.name}'.")
     return Caller(
         account_id,
-        name,
+        found.name,
         found.id,
         scopes,
         found.policy,

@@ -10,7 +10,7 @@ from alveary.errors import Forbidden, InvalidInput, NotFound, StoreError, Unauth
 from alveary.project import Workspace
 from alveary.services import access
 from alveary.services.app import App
-from alveary.store import activity, credentials
+from alveary.store import accounts, activity, credentials
 from alveary.store.credentials import Credential, Token, TokenKind
 from alveary.store.database import Tx
 from alveary.store.records import Agent
@@ -55,14 +55,12 @@ def authenticate(app: App, secret: str, audience: str, workspace: Workspace | No
     """Who presents this key or access token. Nothing is cached, so a revocation holds from the next call."""
     with app.store.read() as tx:
         found = credentials.by_token(tx, fingerprint(secret))
-    if not found or found[1].kind not in ("key", "access") or found[0].audience not in (None, audience):
+        agent = accounts.agent_named(tx, found[0].account_id, found[0].agent) if found else None
+    if not (found and agent) or found[1].kind not in ("key", "access") or found[0].audience not in (None, audience):
         raise Unauthenticated("The key or token is unknown, expired or revoked.")
     credential, token = found
     _note_use(app, credential)
-    scopes = frozenset(token.scopes)
-    return credential, access.agent(
-        app, credential.account_id, credential.agent, scopes=scopes, workspace=workspace, window=credential.id
-    )
+    return credential, access.caller_of(agent, credential.account_id, frozenset(token.scopes), workspace, credential.id)
 
 
 def clean_scopes(scopes: Iterable[str]) -> list[str]:

@@ -61,7 +61,7 @@ def signed_in(app: App, session: str) -> Caller | None:
     """The human, for a live browser session. No credential of an agent is ever one."""
     with app.store.read() as tx:
         account_id = sign_ins.account_of(tx, "session", fingerprint(session))
-    return None if account_id is None else access.human(app, account_id)
+        return None if account_id is None else access.human_of(tx, account_id)
 
 
 def log_out(app: App, session: str) -> None:
