@@ -5,11 +5,14 @@ import os
 import re
 import signal
 import subprocess
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from starlette.responses import HTMLResponse
 
 from alveary.services import access, board, fleets, keys, reading
+from tests.support.http import ThreadServer
 from tests.support.stdio import ALVEARY
 from tests.support.visitor import sign_in_link
 
@@ -17,9 +20,14 @@ expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
-def tab(world, page):
-    page.goto(sign_in_link(world))
-    return page
+def open_tab(world, page):
+    """Signed in, and straight at a page."""
+
+    def open_at(path="/"):
+        page.goto(f"{sign_in_link(world)}&next={path}")
+        return page
+
+    return open_at
 
 
 def stored(world, name):
@@ -51,10 +59,10 @@ def look_again(tab):
     tab.evaluate("poll()")
 
 
-def test_the_inbox_by_keyboard_alone(world, tab):
+def test_the_inbox_by_keyboard_alone(world, open_tab):
     ada = world.agent()
     ids = [ada.propose(content=f"Fact {name}.")["id"] for name in ("one", "two", "three", "four", "five")]
-    tab.reload()
+    tab = open_tab()
     press(tab, "a")
     assert states(world, ids) == ["pending"] * 5, "the first key only moves to an entry"
     press(tab, "a", "r", "e")
@@ -72,7 +80,8 @@ def test_the_inbox_by_keyboard_alone(world, tab):
     expect(tab).to_have_title("(4) Inbox · Alveary")
 
 
-def test_an_empty_store_explains_itself_and_the_first_proposal_arrives_unasked(world, tab):
+def test_an_empty_store_explains_itself_and_the_first_proposal_arrives_unasked(world, open_tab):
+    tab = open_tab()
     expect(tab.locator("main")).to_contain_text("alveary install")
     world.add("sessions", "Sessions are kept in Redis for 24 hours.")
     entry = world.agent("ada", world.repository("web")).propose(content="Sessions are kept in cookies for 24 hours.")
@@ -86,10 +95,11 @@ def test_an_empty_store_explains_itself_and_the_first_proposal_arrives_unasked(w
     assert states(world, [entry["id"]]) == ["pending"]
 
 
-def test_an_update_keeps_work_in_progress_and_drops_the_hold_on_what_changed(world, tab):
+def test_an_update_keeps_work_in_progress_and_drops_the_hold_on_what_changed(world, open_tab):
     ada = world.agent()
     for key in ("reworded", "swapped", "ticked"):
         ada.remember(key=key, value=f"The {key} note.")
+    tab = open_tab()
     click(tab.locator("#tabs"), re.compile("notes"), "link")
     tab.wait_for_url("**/notes")
     press(tab, "j", "x", "j", "x", "j", "e")
@@ -104,12 +114,12 @@ def test_an_update_keeps_work_in_progress_and_drops_the_hold_on_what_changed(wor
     assert states(world, ["reworded", "swapped", "ticked"]) == ["noted", "noted", "confirmed"]
 
 
-def test_a_double_click_decides_one_entry_and_an_erasure_asks_first(world, tab):
+def test_a_double_click_decides_one_entry_and_an_erasure_asks_first(world, open_tab):
     ada = world.agent()
     ids = [ada.propose(content=text)["id"] for text in ("First.", "Second.")]
     world.add("secret", "To be erased.")
     ada.redact_memory(key="secret")
-    tab.reload()
+    tab = open_tab()
     tab.locator(f"#{ids[0]} [data-key=a]").hover()
     for count in (1, 2):
         tab.mouse.down(click_count=count)
@@ -123,9 +133,9 @@ def test_a_double_click_decides_one_entry_and_an_erasure_asks_first(world, tab):
     assert states(world, ["secret"]) == ["redacted"]
 
 
-def test_a_memory_from_writing_to_erasure(world, tab):
+def test_a_memory_from_writing_to_erasure(world, open_tab):
     world.add("other", "Lunch is at noon.")
-    tab.goto(f"{world.server.url}/memories/new")
+    tab = open_tab("/memories/new")
     tab.get_by_label("Text").fill("Deploys go out on Tuesdays.")
     tab.locator("[name=key]").fill("other")
     click(tab, "Save")
@@ -155,10 +165,10 @@ def test_a_memory_from_writing_to_erasure(world, tab):
     assert "Tuesdays" not in tab.content()
 
 
-def test_an_edit_changes_only_the_fields_that_were_touched(world, tab):
+def test_an_edit_changes_only_the_fields_that_were_touched(world, open_tab):
     text, title, tags = "\n  one\r\ntwo\rthree\u202e\n", "two\nlines ", ['a, "b"', "c\nd"]
     memory = world.add("k", text, title=title, tags=tags)
-    tab.goto(f"{world.server.url}/memories/{memory.id}/edit")
+    tab = open_tab(f"/memories/{memory.id}/edit")
     tab.get_by_role("combobox").select_option("archive")
     click(tab, "Save")
     expect_toast(tab, "Saved")
@@ -166,8 +176,8 @@ def test_an_edit_changes_only_the_fields_that_were_touched(world, tab):
     assert (after.value, after.memory.title, after.memory.tags, after.memory.vault) == (text, title, tags, "archive")
 
 
-def test_import_with_a_preview_and_export(world, tab):
-    tab.goto(f"{world.server.url}/import")
+def test_import_with_a_preview_and_export(world, open_tab):
+    tab = open_tab("/import")
     row = json.dumps({"key": "k", "value": "From a file."}).encode()
     tab.locator("[type=file]").set_input_files({"name": "a.jsonl", "mimeType": "text/plain", "buffer": row})
     click(tab, "Preview")
@@ -179,9 +189,9 @@ def test_import_with_a_preview_and_export(world, tab):
     assert b"From a file." in download.value.path().read_bytes()
 
 
-def test_the_board_and_fleets(world, tab):
+def test_the_board_and_fleets(world, open_tab):
     ada = world.agent()
-    tab.goto(f"{world.server.url}/board")
+    tab = open_tab("/board")
     tab.get_by_label("Message", exact=True).fill("Leave the schema alone.")
     ada.say(summary="On it.", stage="start", task_id="migrate")
     look_again(tab)
@@ -210,10 +220,9 @@ def test_governing_an_agent_and_undoing_its_work(world, browser):
     world.add("kept", "Confirmed.")
     ada.remember(key="junk", value="Wrong.")
     ada.forget(key="kept")
-    with browser.new_context(timezone_id="Asia/Tokyo", base_url=world.server.url) as context:
+    with browser.new_context(timezone_id="Asia/Tokyo") as context:
         tab = context.new_page()
-        tab.goto(sign_in_link(world))
-        tab.goto("/agents")
+        tab.goto(f"{sign_in_link(world)}&next=/agents")
         card = tab.get_by_role("region", name="ada")
         click(card, "Review")
         expect_toast(tab, "needs your approval")
@@ -243,11 +252,39 @@ def test_governing_an_agent_and_undoing_its_work(world, browser):
         expect_toast(tab, "2 memories")
         assert states(world, ["kept", "junk"]) == ["confirmed", "forgotten"]
 
-        tab.goto("/agents")
+        click(tab, "Agents", "link")
         click(card, "Revoke agent")
         click(tab.locator("#question"), "Revoke agent")
         expect_toast(tab, "Revoked ada")
         assert "revoked" in ada.fails("ping")
+
+
+def test_a_server_on_another_port_never_receives_the_session(world, open_tab):
+    tab, received = open_tab(), []
+
+    def development_server(_):
+        async def answer(scope, receive, send):
+            if scope["type"] == "http":
+                received.append(str(scope["headers"]))
+                await HTMLResponse("Hello")(scope, receive, send)
+
+        return answer
+
+    other = world.keep(ThreadServer(world.app, wrap=development_server))
+    (session,) = (each["value"] for each in tab.context.cookies() if "session" in each["name"])
+    own_path = urlsplit(tab.url).path
+    tab.evaluate("url => location.assign(url)", other.url)
+    tab.wait_for_url(f"{other.url}/")
+    tab.goto(f"{other.url}/s/")
+    assert received and not [each for each in received if session in each or own_path in each]
+
+    tab.goto(f"{world.server.url}/agents")
+    assert urlsplit(tab.url).path == f"{own_path}agents"
+    click(tab, "Sign out")
+    expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert session not in [each["value"] for each in tab.context.cookies()]
+    tab.goto(f"{world.server.url}/agents")
+    expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
 
 
 def test_the_inbox_works_without_scripts(world, browser):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -17,6 +18,8 @@ LOOKS = {
     "dark phone": {"color_scheme": "dark", "viewport": {"width": 360, "height": 740}, "has_touch": True},
 }
 MARKUP = "\"'></textarea></title><img class=live src=x><script>alert(1)</script> **bold** [a](javascript:1) {{7*7}}"
+OWN_PATHS = """[...document.querySelectorAll("*")].flatMap(each => [...each.attributes])
+    .filter(({name, value}) => name !== "id" && value.startsWith("/")).map(({value}) => value)"""
 _NOT_PAGES = {"/enter", "/login", "/static/{name}", "/memories/{id}/file", "/inbox/{id}/similar"}
 
 
@@ -46,11 +49,12 @@ def test_no_page_has_an_accessibility_finding(world, browser, look):
         for name, path in {"login": "/login", "empty store": sign_in_link(world)}.items():
             tab.goto(path)
             check(name)
+        home = tab.url.rstrip("/")
         sample.furnish(world)
         for path in every_page(world, "commit-style"):
-            assert tab.goto(path).ok, path
+            assert tab.goto(home + path).ok, path
             check(path)
-        tab.goto("/")
+        tab.goto(home)
         tab.locator(".entry", has_text="Sessions moved").scroll_into_view_if_needed()
         tab.locator(".margin a").wait_for()
         tab.locator(".entry [data-key=r]").first.click()
@@ -99,13 +103,15 @@ def test_markup_in_any_stored_field_stays_text(world, browser):
             shown = tab.locator("main").evaluate("main => main.textContent")
             assert "<img class=live src=x>" in shown or where in ("/memories/new", "/import"), where
             assert fits_the_screen(tab), where
+            paths = tab.evaluate(OWN_PATHS)
+            assert [path for path in paths if not path.startswith(("/static/", urlsplit(home).path))] == [], where
 
-        tab.goto(sign_in_link(world))
+        home = tab.goto(sign_in_link(world)).url.rstrip("/")
         queries = [f"/memories?q=bold+{MARKUP}", f"/activity?actor={MARKUP}", f"/memories?author={MARKUP}&tag={MARKUP}"]
         for path in [*every_page(world, MARKUP, client_name=MARKUP), *queries]:
-            assert tab.goto(path).ok, path
+            assert tab.goto(home + path).ok, path
             check(path)
-        tab.goto("/import")
+        tab.goto(f"{home}/import")
         upload = {"name": MARKUP + ".jsonl", "mimeType": "text/plain"}
         tab.locator("[type=file]").set_input_files(
             upload | {"buffer": json.dumps({"key": MARKUP, "value": "x"}).encode()}
@@ -113,7 +119,7 @@ def test_markup_in_any_stored_field_stays_text(world, browser):
         tab.get_by_role("button", name="Preview").click()
         tab.locator(".remarks").wait_for()
         check("the import's report")
-        tab.goto("/")
+        tab.goto(home)
         tab.locator(".entry.fact").last.scroll_into_view_if_needed()
         tab.locator(".margin a").first.wait_for()
         tab.locator(".entry.edit [data-key=r]").click()

@@ -28,7 +28,7 @@ def test_a_key_from_the_command_line_works_until_it_is_revoked(world):
     assert (listed["agent"], listed["scopes"], bool(listed["last_used_at"])) == ("ci", ["memories:read"], True)
     world.cli("key", "revoke", listed["id"], "--account", "team")
     assert status("list_tags") == 401
-    link = world.cli("account", "link", "team", "--public-url", server.url).stdout.strip()
+    link = world.cli("account", "link", "team", "--port", server.url.rpartition(":")[2]).stdout.strip()
     assert [server.http.get(link).headers["location"], server.http.get("/").status_code] == ["/", 200]
     taken = world.cli("serve", "--port", server.url.rpartition(":")[2], check=False)
     assert (taken.returncode, "Cannot listen" in taken.stderr) == (1, True)

@@ -8,7 +8,7 @@ import click
 from alveary import clock, services
 from alveary.cli.output import json_option, local_time, print_json, print_table, say, yes_option
 from alveary.cli.seat import account_name, confirm, on_terminal, take_human_seat
-from alveary.cli.serving import DEFAULT_PORT, public_url_option
+from alveary.cli.serving import port_option, public_url_option
 
 if TYPE_CHECKING:
     from alveary.caller import Caller
@@ -71,13 +71,14 @@ def password(name: str | None, password_stdin: bool) -> None:
 
 @account.command()
 @click.argument("name", required=False)
+@port_option
 @public_url_option
-def link(name: str | None, public_url: str | None) -> None:
+def link(name: str | None, port: int, public_url: str | None) -> None:
     """Print a link that signs one browser in, within ten minutes."""
     from alveary import web
     from alveary.http.site import Site
 
-    site = Site.at(public_url or f"http://127.0.0.1:{DEFAULT_PORT}")
+    site = Site.at(public_url or f"http://127.0.0.1:{port}")
     app, owner, _ = _owner(name)
     say(web.sign_in_link(site.url, services.sign_in.new_link(app, owner)))
 

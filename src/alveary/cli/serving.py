@@ -11,8 +11,9 @@ from alveary.http.pace import CALLS_A_MINUTE
 if TYPE_CHECKING:
     from alveary.http.site import Site
 
-DEFAULT_PORT = 8765
-
+port_option = click.option(
+    "--port", envvar="ALVEARY_PORT", type=click.IntRange(0, 65_535), default=8765, show_default=True
+)
 public_url_option = click.option(
     "--public-url", envvar="ALVEARY_PUBLIC_URL", metavar="URL", help="Where clients reach the server, behind a proxy."
 )
@@ -20,7 +21,7 @@ public_url_option = click.option(
 
 @click.command()
 @click.option("--host", envvar="ALVEARY_HOST", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", envvar="ALVEARY_PORT", type=click.IntRange(0, 65_535), default=DEFAULT_PORT, show_default=True)
+@port_option
 @public_url_option
 @click.option(
     "--rate-limit",

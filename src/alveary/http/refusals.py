@@ -40,6 +40,10 @@ def refusal(site: Site, request: Request, error: errors.AlvearyError) -> JSONRes
     return problem(status, code, str(error), headers)
 
 
+def wants_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
 def status_of(error: errors.AlvearyError) -> int:
     return _kind(error)[0]
 

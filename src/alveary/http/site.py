@@ -49,14 +49,19 @@ class Site:
     def base(self, request: HTTPConnection) -> str:
         return self.origin_for(request.headers["host"])
 
-    def is_resource(self, resource: str) -> bool:
-        """Whether an RFC 8707 resource indicator means this server."""
+    def is_resource(self, resource: str, request: HTTPConnection) -> bool:
+        """Whether an RFC 8707 resource indicator means this server. Another port of loopback is another server."""
         named = resource.partition("?")[0].lower().rstrip("/").removesuffix(MCP_PATH)
-        return named == self.url or (self.is_local and _is_local(named))
+        own = (self.url, self.base(request))
+        return named in own or (self.is_local and _is_local(named) and _port(named) in map(_port, own))
 
 
 def client_address(request: HTTPConnection) -> str:
     return request.client.host if request.client else "unknown"
+
+
+def _port(origin: str) -> str:
+    return origin.removeprefix("http://").rpartition("]")[2].partition(":")[2] or "80"
 
 
 def _is_local(origin: str) -> bool:

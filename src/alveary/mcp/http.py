@@ -50,7 +50,8 @@ class McpEndpoint:
         if tool:
             request.state.tool = tool.name
             _invite_step_up(admission, tool)
-        streams = wants_progress and tool is not None and tool.name not in _NEVER_STREAMED
+        can_stream = request.headers.get("accept") != "application/json"
+        streams = wants_progress and can_stream and tool is not None and tool.name not in _NEVER_STREAMED
         with self._bearer.running(admission.call):
             await self._transports[admission.core, streams].handle_request(scope, _replaying(body, receive), send)
 

@@ -20,6 +20,9 @@ from alveary.store.oauth import Client
 
 CONSENT_PATH = "/consent"
 
+# A client that asked for this at consent, where it is passed over, asks for it again at each refresh.
+_OFFLINE = "offline_access"
+
 
 class _Client(OAuthClientInformationFull):
     @classmethod
@@ -59,7 +62,7 @@ class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.R
             raise sdk.RegistrationError("invalid_redirect_uri", str(error)) from None
 
     async def authorize(self, client: OAuthClientInformationFull, params: sdk.AuthorizationParams) -> str:
-        if params.resource and not self._site.is_resource(params.resource):
+        if params.resource and not self._site.is_resource(params.resource, self._request):
             raise sdk.AuthorizeError("invalid_target", "This server issues tokens only for itself.")
         terms = consent.Terms(
             client_id=client.client_id,
@@ -101,8 +104,10 @@ class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.R
     async def load_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: str
     ) -> sdk.RefreshToken | None:
-        found = await self._find(refresh_token, "refresh")
-        return sdk.RefreshToken.model_validate(_token_fields(refresh_token, *found)) if found else None
+        if not (found := await self._find(refresh_token, "refresh")):
+            return None
+        fields = _token_fields(refresh_token, *found) | {"scopes": [*found[1].scopes, _OFFLINE]}
+        return sdk.RefreshToken.model_validate(fields)
 
     async def load_access_token(self, token: str) -> sdk.AccessToken | None:
         found = await self._find(token, "access")
@@ -116,7 +121,8 @@ class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.R
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: sdk.RefreshToken, scopes: list[str]
     ) -> OAuthToken:
-        return await self._exchange(refresh_token.subject, refresh_token.token, scopes)
+        asked, held = (sorted(set(each) - {_OFFLINE}) for each in (scopes, refresh_token.scopes))
+        return await self._exchange(refresh_token.subject, refresh_token.token, asked or held)
 
     async def revoke_token(self, token: sdk.AccessToken | sdk.RefreshToken) -> None:
         await run_sync(oauth_tokens.give_up, self.app, int(token.subject or 0), token.token)
@@ -126,7 +132,7 @@ class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.R
 
     async def _exchange(self, subject: str | None, secret: str, scopes: list[str]) -> OAuthToken:
         resource = (await self._request.form()).get("resource")
-        if resource and not self._site.is_resource(str(resource)):
+        if resource and not self._site.is_resource(str(resource), self._request):
             raise sdk.TokenError("invalid_target", "This server issues tokens only for itself.")
         try:
             pair = await run_sync(oauth_tokens.exchange, self.app, int(subject or 0), secret, scopes)

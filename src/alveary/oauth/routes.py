@@ -1,5 +1,6 @@
 """Discovery, registration, authorization, tokens and revocation. The consent page is in `web`."""
 
+import json
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from mcp.server.auth.handlers.authorize import AuthorizationHandler
@@ -7,12 +8,13 @@ from mcp.server.auth.handlers.register import RegistrationHandler
 from mcp.server.auth.handlers.revoke import RevocationHandler
 from mcp.server.auth.handlers.token import TokenHandler
 from mcp.server.auth.settings import ClientRegistrationOptions
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from alveary.caller import ALL_SCOPES
-from alveary.http.refusals import RESOURCE_METADATA_PATH, problem
+from alveary.http.refusals import RESOURCE_METADATA_PATH, problem, wants_page
 from alveary.http.site import MCP_PATH, Site
 from alveary.oauth.provider import CONSENT_PATH, HashedSecrets, Provider
 from alveary.services import oauth_clients
@@ -46,9 +48,14 @@ def routes(app: App, site: Site) -> list[Route]:
     async def authorize(request: Request) -> Response:
         response = await AuthorizationHandler(Provider(app, site, request)).handle(request)
         location, issuer = response.headers.get("location"), site.base(request)
-        if location is None or location.startswith(f"{issuer}{CONSENT_PATH}?request="):
+        if location is None:
+            return _shown(request, json.loads(bytes(response.body)))
+        if location.startswith(f"{issuer}{CONSENT_PATH}?request="):
             return response
-        return _refused(location, issuer)
+        # Anyone can register a redirect, so a link to us must not lead off this machine before the human has seen it.
+        if oauth_clients.is_loopback(location):
+            return RedirectResponse(f"{location}&{urlencode({'iss': issuer})}", 302)
+        return _shown(request, dict(parse_qsl(urlsplit(location).query)))
 
     async def token(request: Request) -> Response:
         provider = Provider(app, site, request)
@@ -70,12 +77,12 @@ def routes(app: App, site: Site) -> list[Route]:
     ]
 
 
-def _refused(location: str, issuer: str) -> Response:
-    """Anyone can register a redirect, so a link to us must not lead off this machine before the human has seen it."""
-    if oauth_clients.is_loopback(location):
-        return RedirectResponse(f"{location}&{urlencode({'iss': issuer})}", 302)
-    fields = dict(parse_qsl(urlsplit(location).query))
-    return problem(400, fields["error"], fields.get("error_description", ""))
+def _shown(request: Request, refusal: dict[str, str]) -> Response:
+    """A refusal that is not sent back to the client, so the human must be able to read it."""
+    description = refusal.get("error_description", "")
+    if wants_page(request):
+        raise HTTPException(400, f"{description.rstrip('.')}. Remove Alveary from the client, and connect it again.")
+    return problem(400, refusal["error"], description)
 
 
 def _server_metadata(issuer: str) -> dict[str, object]:

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 from alveary import web
 from alveary.errors import AlvearyError
 from alveary.http.pace import CALLS_A_MINUTE, Pace
-from alveary.http.refusals import problem, refusal
+from alveary.http.refusals import problem, refusal, wants_page
 from alveary.http.site import MCP_PATH, Site
 from alveary.server.guards import Guards
 from alveary.services.app import App
@@ -66,7 +66,7 @@ def _guarded(site: Site, routes: list[BaseRoute], lifespan: Lifespan[Starlette] 
     router = Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers)
     # That redirect would be built from the scheme and the host that a proxy uses.
     router.router.redirect_slashes = False
-    return Guards(router, site)
+    return Guards(web.SessionPaths(router), site)
 
 
 async def _refused(site: Site, request: Request, error: AlvearyError) -> Response:
@@ -90,6 +90,6 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 
 def _for_reader(request: Request, status: int, code: str, description: str) -> Response:
-    if "text/html" in request.headers.get("accept", ""):
+    if wants_page(request):
         return web.error_page(status, description)
     return problem(status, code, description)

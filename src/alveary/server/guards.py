@@ -1,5 +1,7 @@
 """What every request passes through: the checks on Host and Origin, and the security headers."""
 
+import re
+
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -7,9 +9,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from alveary.http.refusals import problem
 from alveary.http.site import Site
 
-# Probes and scrapers come by a replica's own address. These routes use no cookie, so rebinding gains nothing there.
+# Probes and scrapers come by a replica's own address.
 ANY_HOST = frozenset({"/healthz", "/readyz", "/metrics"})
 
+_ADDRESS = re.compile(r"([\d.]+|\[[\da-fA-F:.]+\])(:\d+)?")
 _HEADERS = {
     b"content-security-policy": b"default-src 'none'; frame-ancestors 'none'",
     b"x-content-type-options": b"nosniff",
@@ -39,13 +42,15 @@ class Guards:
         return await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> Response | None:
-        if scope["path"] in ANY_HOST:
-            return None
         headers = Headers(scope=scope)
         hosts = headers.getlist("host")
-        if len(hosts) != 1 or not self._site.answers_to(hosts[0]):
+        if len(hosts) != 1 or not (self._site.answers_to(hosts[0]) or self._is_probe(scope["path"], hosts[0])):
             return problem(421, "wrong_host", "This server does not answer to that name. See its --public-url.")
         own = self._site.origin_for(hosts[0])
         if any(origin.lower() != own for origin in headers.getlist("origin")):
             return problem(403, "wrong_origin", "Pages of other sites may not call this server.")
         return None
+
+    def _is_probe(self, path: str, host: str) -> bool:
+        """A server with no public name takes only an address, so a rebound name cannot even learn that it runs."""
+        return path in ANY_HOST and (not self._site.is_local or bool(_ADDRESS.fullmatch(host)))

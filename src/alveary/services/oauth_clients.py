@@ -25,8 +25,8 @@ _CURSOR_REDIRECT = "cursor://anysphere.cursor-mcp/oauth/callback"
 def register(
     app: App, client_id: str, name: str | None, redirect_uris: list[str], secret: str | None, address: str
 ) -> None:
-    if len(redirect_uris) > _URI_COUNT:
-        raise InvalidInput(f"A client may have up to {_URI_COUNT} redirect URIs.")
+    if not 1 <= len(redirect_uris) <= _URI_COUNT:
+        raise InvalidInput(f"A client needs from 1 to {_URI_COUNT} redirect URIs.")
     for uri in redirect_uris:
         _check_redirect(uri)
     throttle.count(

@@ -15,6 +15,7 @@ from alveary.errors import AlvearyError, Forbidden, InvalidInput
 from alveary.http.refusals import status_of
 from alveary.services import sign_in
 from alveary.services.app import App
+from alveary.web import session_path
 from alveary.web.rendering import link, render
 from alveary.web.visit import SignedOut, Visit
 
@@ -49,6 +50,7 @@ class Endpoint:
     def route(self, app: App, public_url: str) -> Route:
         async def respond(request: Request) -> Response:
             response = await self._respond(Visit(app, public_url, request))
+            session_path.keep_within(session_path.of_request(request), response)
             for name, value in HEADERS.items():
                 response.headers.setdefault(name, value)
             return response

@@ -11,6 +11,7 @@ from alveary.errors import Forbidden, TooManyRequests
 from alveary.http.refusals import status_of
 from alveary.http.site import client_address
 from alveary.services import sign_in
+from alveary.web import session_path
 from alveary.web.rendering import link
 from alveary.web.routing import Endpoints
 from alveary.web.visit import Visit
@@ -46,6 +47,9 @@ def sign_in_link(public_url: str, token: str) -> str:
 
 @endpoints.get("/enter", public=True)
 def enter(visit: Visit) -> Response:
+    if visit.request.method == "HEAD":
+        # A link checker must not use the link up.
+        return Response()
     try:
         return _admit(visit, sign_in.redeem_link(visit.app, visit.text("token")))
     except Forbidden as error:
@@ -58,21 +62,23 @@ def enter(visit: Visit) -> Response:
 def log_out(visit: Visit) -> Response:
     sign_in.log_out(visit.app, visit.secret)
     response = RedirectResponse("/login", 303)
-    visit.set_cookie(response, "session", "", seconds=0)
+    visit.set_cookie(response, "session", "", seconds=0, path=visit.session_path)
     return response
 
 
 def _form(visit: Visit, problem: str | None = None, status: int = 200) -> Response:
     """The form is bound to a cookie of its own, so that no other site can sign the browser in to its account."""
     visit = replace(visit, secret=visit.secret or secrets.token_hex(24))
-    response = visit.page("login.html", status, problem=problem, then=_next(visit))
+    may_have_session = visit.form is None and not visit.session_path
+    response = visit.page("login.html", status, problem=problem, then=_next(visit), may_have_session=may_have_session)
     visit.set_cookie(response, "login", visit.secret)
     return response
 
 
 def _admit(visit: Visit, session: str) -> Response:
-    response = RedirectResponse(_next(visit), 303)
-    visit.set_cookie(response, "session", session, seconds=sign_in.SESSION_LIFE // clock.SECOND)
+    path = session_path.for_session(visit.public_url, visit.request, session)
+    response = RedirectResponse(path + _next(visit), 303)
+    visit.set_cookie(response, "session", session, seconds=sign_in.SESSION_LIFE // clock.SECOND, path=path)
     return response
 
 

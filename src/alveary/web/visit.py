@@ -14,6 +14,7 @@ from alveary.errors import InvalidInput, Unauthenticated
 from alveary.services import reading, review
 from alveary.services.app import App
 from alveary.text import check_text
+from alveary.web import session_path
 from alveary.web.rendering import link, render
 
 Choice = TypeVar("Choice", bound=str)
@@ -45,13 +46,19 @@ class Visit:
         """Derived from the cookie, so any replica can check it and nothing is stored."""
         return hmac.new(self.secret.encode(), b"form", "sha256").hexdigest()
 
+    @property
+    def session_path(self) -> str:
+        return session_path.of_request(self.request)
+
     def cookie(self, purpose: str) -> str:
         return self.request.cookies.get(cookie_name(self.public_url, purpose), "")
 
-    def set_cookie(self, response: Response, purpose: str, value: str, *, seconds: int | None = None) -> None:
+    def set_cookie(
+        self, response: Response, purpose: str, value: str, *, seconds: int | None = None, path: str = ""
+    ) -> None:
         name, secure = cookie_name(self.public_url, purpose), self.public_url.startswith("https:")
         # Lax, since an OAuth client sends the browser to the consent page from another site.
-        response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
+        response.set_cookie(name, value, seconds, path=path or "/", secure=secure, httponly=True, samesite="lax")
 
     def texts(self, name: str) -> list[str]:
         """From the path, else from the form of a POST or the query of a GET."""

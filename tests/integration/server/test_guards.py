@@ -10,7 +10,7 @@ from alveary.services import accounts, reading
 from alveary.store import schema
 from tests.support.http import MCP_HEADERS, ThreadServer, bearer, rpc
 
-PATHS = ("/mcp", "/api/v1/tools", "/login", "/authorize", "/static/style.css", "/nowhere")
+PATHS = ("/mcp", "/api/v1/tools", "/login", "/authorize", "/static/style.css", "/healthz", "/nowhere")
 
 
 def test_other_hosts_and_origins_are_refused_on_every_door(world):
@@ -33,7 +33,14 @@ def test_behind_a_tls_proxy_everything_names_the_public_url(world):
         assert http.get("/.well-known/oauth-authorization-server", headers=headers).json()["issuer"] == url
     assert http.get("/login", headers={"origin": "http://memory.example.com"}).status_code == 403
     assert "strict-transport-security" in http.get("/login").headers
-    assert http.get("/healthz", headers={"host": "10.0.0.7:8765"}).json() == {"status": "ok"}
+    for server, host in [(http, "replica-1:8765"), (world.server.http, "10.0.0.7:8765")]:
+        assert server.get("/healthz", headers={"host": host}).json() == {"status": "ok"}
+
+
+def test_a_client_that_takes_no_stream_gets_its_result_without_progress(world):
+    call = rpc("tools/call", name="ping", arguments={}, _meta={"progressToken": 1})
+    answer = world.agent(door="http").post("/mcp", call, MCP_HEADERS | {"accept": "application/json"})
+    assert answer.json()["result"]["content"][0]["text"] == "ok"
 
 
 @pytest.mark.parametrize("url", ["memory.example.com", "ftp://a.example", "https://a.example/m", "https://u@a.example"])

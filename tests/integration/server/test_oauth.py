@@ -82,6 +82,7 @@ def test_only_safe_redirects_register(world):
         assert OAuthClient(world, redirect_uris=[REDIRECT, uri]).registration.json()["error"] == "invalid_redirect_uri"
     for uri in ("https://good.example@bad.example/", "https://example.com/cb#x", "http://localhost@example.com/"):
         assert OAuthClient(world, redirect_uris=[uri]).registration.status_code == 400
+    assert OAuthClient(world, redirect_uris=None).registration.status_code == 400
     for uri in ("https://example.com/cb", "http://[::1]:1/", "cursor://anysphere.cursor-mcp/oauth/callback"):
         assert OAuthClient(world, redirect_uris=[uri]).registration.status_code == 201
 
@@ -102,6 +103,7 @@ def test_a_bad_request_goes_back_only_to_this_machine(world):
         ({"code_challenge_method": "plain"}, "invalid_request"),
         ({"response_type": "token"}, "unsupported_response_type"),
         ({"resource": "https://other.example/mcp"}, "invalid_target"),
+        ({"resource": "http://127.0.0.1:1/mcp"}, "invalid_target"),
     ]:
         answer = query_of(client.authorize(**wrong).headers["location"])
         assert (answer["error"], answer["iss"]) == (error, world.server.url)
@@ -117,9 +119,10 @@ def test_a_code_needs_its_verifier_client_redirect_and_resource_and_works_once(w
         {"client_id": OAuthClient(world).id},
         {"redirect_uri": "http://localhost:1/callback"},
         {"resource": "https://other.example/mcp"},
+        {"resource": "http://localhost/mcp"},
     ):
         assert client.exchange(code, **wrong).status_code == 400
-    token = client.exchange(code).json()["access_token"]
+    token = client.exchange(code, resource=world.server.url.replace("127.0.0.1", "localhost")).json()["access_token"]
     assert ping(world.server, token) == 200
     assert client.exchange(code).json()["error"] == "invalid_grant"
     assert ping(world.server, token) == 401
@@ -142,6 +145,21 @@ def test_refresh_rotates_and_a_second_use_ends_the_grant(world):
     assert client.refresh(first["refresh_token"]).json()["error"] == "invalid_grant"
     assert ping(world.server, last["access_token"]) == 401
     assert client.refresh(last["refresh_token"]).status_code == 400
+
+
+def test_a_refresh_passes_over_offline_access_as_consent_does(world):
+    client = OAuthClient(world)
+    tokens = client.tokens()
+    for asked, granted in [(f"{READ} offline_access", READ), ("offline_access", f"{READ} {WRITE}")]:
+        tokens = client.refresh(tokens["refresh_token"], scope=asked).json()
+        assert tokens["scope"] == granted
+
+
+def test_a_browser_gets_a_page_for_a_client_that_is_not_known(world):
+    asked = OAuthClient(world).authorize(client_id="gone").request.url
+    shown = world.server.http.get(asked, headers={"accept": "text/html"})
+    assert (shown.status_code, shown.headers["content-type"]) == (400, "text/html; charset=utf-8")
+    assert "not found. Remove Alveary from the client" in shown.text
 
 
 def test_a_read_grant_cannot_widen_itself_and_is_told_to_ask(world):

@@ -35,6 +35,7 @@ def log_in(http, **fields):
 def test_a_link_signs_one_browser_in_and_signing_out_ends_the_session(world):
     first, second = (world.keep(http_client(world.server.url)) for _ in range(2))
     link = sign_in_link(world)
+    second.head(link)
     cookie = first.get(link).headers["set-cookie"].lower()
     assert "httponly" in cookie and "samesite=lax" in cookie
     assert second.get(link).status_code == 403
@@ -42,6 +43,18 @@ def test_a_link_signs_one_browser_in_and_signing_out_ends_the_session(world):
     second.cookies = first.cookies
     first.post("/logout", data={"csrf": parsed(first.get("/")).select_one("[name=csrf]")["value"]})
     assert second.get("/memories?q=a").headers["location"] == "/login?next=%2Fmemories%3Fq%3Da"
+
+
+def test_a_browsers_cookie_is_held_to_a_path_that_the_plain_address_does_not_give_away(world):
+    accounts.set_password(world.app, world.human, PASSWORD)
+    browser = world.keep(http_client(world.server.url, headers={"user-agent": "Mozilla/5.0"}))
+    inside = log_in(browser, next="/agents").headers["location"]
+    (path,) = (cookie.path for cookie in browser.cookies.jar if "session" in cookie.name)
+    assert inside == f"{path}/agents" and len(path) > 32
+    assert browser.get(inside).status_code == 200
+    outside = browser.get("/agents", follow_redirects=True)
+    assert outside.url.path == "/login" and path not in outside.text
+    assert world.server.http.get(inside).headers["location"] == f"{path}/login?next=%2Fagents"
 
 
 def test_a_login_needs_its_own_form_and_leads_only_to_this_site(world):

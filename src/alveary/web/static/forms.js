@@ -38,7 +38,7 @@ async function send(form, button) {
   const response = await fetch(path, { method: "POST", body });
   const answer = parse(await response.text());
   const outcome = answer.getElementById("outcome");
-  const stays = "stay" in form.dataset && !location.pathname.startsWith("/inbox/");
+  const stays = "stay" in form.dataset && !location.pathname.includes("/inbox/");
   if (answer.getElementById("main")) {
     document.getElementById("toast").replaceChildren();
     scrollTo(0, 0);

@@ -51,7 +51,7 @@ const KEYS = {
   x: () => (current() ? current().querySelector("input[form=bulk]")?.click() : move(0)),
   "*": () => pickAll?.click(),
   u: undo,
-  "/": () => (document.getElementById("search") ? document.getElementById("search").select() : location.assign("/memories#search")),
+  "/": () => (document.getElementById("search") ? document.getElementById("search").select() : location.assign(`${document.getElementById("to-memories").href}#search`)),
   ...Object.fromEntries([..."aero"].map((key) => [key, () => press(key)])),
   ...Object.fromEntries([..."12345"].map((key) => [key, () => all("#sections a")[key - 1].click()])),
 };
