@@ -16,10 +16,13 @@ MAX_TOKENS = 256
 _ENGLISH_VOCABULARY = 60_000
 """Multilingual models have 100,000 tokens and more."""
 _FOREIGN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufdff\ufe70-\uffef]+")
-_UNRELATED = """The invoice was paid on Friday by bank transfer.|How do whales sleep?|best soil for tomatoes
-|Restart the server after changing its settings.|She plays the violin in a small orchestra.|cheap ski boots
-|The treaty ended a long war.|Use tabs in the makefile.|symptoms of measles|My brother collects stamps.|Why is ice slippery?
-|Fold the egg whites in gently.|bus to the airport|The goalkeeper saved a penalty.|Errors are logged as JSON.|irregular verbs"""
+_UNRELATED = """\
+The invoice was paid on Friday by bank transfer.|How do whales sleep?|best soil for tomatoes
+Restart the server after changing its settings.|She plays the violin in a small orchestra.|cheap ski boots
+The treaty ended a long war.|Use tabs in the makefile.|symptoms of measles
+My brother collects stamps.|Why is ice slippery?|Fold the egg whites in gently.
+bus to the airport|The goalkeeper saved a penalty.|Errors are logged as JSON.
+irregular verbs"""
 _DEFAULT_CHANCE = 0.15
 """The cosine that one in twenty pairs of these texts exceeds, under the default model."""
 
@@ -96,7 +99,7 @@ class Embedder:
         return Reading(ids, states.reshape(-1, states.shape[-1]))
 
     def _measure_noise(self) -> float:
-        vectors = quantized(np.array([self._run(text).states.sum(axis=0) for text in _UNRELATED.split("|")]))
+        vectors = quantized(np.array([self._run(text).states.sum(axis=0) for text in re.split("[|\n]", _UNRELATED)]))
         chance = float(np.percentile(cosines(vectors, vectors)[np.triu_indices(len(vectors), 1)], 95))
         return min(max((chance - _DEFAULT_CHANCE) / (1 - _DEFAULT_CHANCE), 0.0), 0.99)
 

@@ -13,6 +13,8 @@ from alveary.store.retrieval import Array, Filters, Pool, Probe, Statistics
 
 _POSTINGS_BUDGET = 20_000
 """Terms choose seeds from the rarest on, until this many postings, or a fifth of the rows, have been read."""
+_SCAN_SHARE = 0.3
+"""If a filter leaves more of the vectors than this, reading them all is faster than picking them out."""
 _SIZE_SAMPLE = 5_000
 _NOTHING = np.zeros(0, np.intp)
 
@@ -72,9 +74,11 @@ class MirrorView:
         if new := [term for term in terms if term not in self._sought]:
             self._sought.update(new)
             for term, (rows, counts) in self._mirror.postings.find(new).items():
-                seen = slice(None) if self._count == self._mirror.length else self._visible.take(rows)
-                if len(visible_rows := rows[seen]):
-                    self._found[term] = visible_rows, counts[seen]
+                if self._count < self._mirror.length:
+                    seen = self._visible.take(rows)
+                    rows, counts = rows.compress(seen), counts.compress(seen)
+                if len(rows):
+                    self._found[term] = rows, counts
         return self._found
 
     def _narrowed(self, mask: Array, accepts: Callable[[Facet], bool]) -> Array:
@@ -100,16 +104,16 @@ class MirrorView:
         mirror = self._mirror
         if vector is None or not mirror.blocks:
             return _NOTHING
-        query, scores, start = np.frombuffer(vector, np.int8)[None], np.zeros(mirror.length, np.float32), 0
-        if np.count_nonzero(allowed) * 8 < mirror.length:
-            if len(rows := np.flatnonzero(allowed)):
-                scores[rows] = np.asarray(numkong.dot(mirror.vectors(rows, len(vector)), query))
-            return scores
-        for block in mirror.blocks:
-            used = block[: mirror.length - start]
-            scores[start : start + len(used)] = np.asarray(numkong.dot(used, query))
-            start += len(used)
-        scores *= allowed
+        query, scores = np.frombuffer(vector, np.int8)[None], np.zeros(mirror.length, np.float32)
+        for number, block in enumerate(mirror.blocks):
+            part = slice(number * len(block), (number + 1) * len(block))
+            wanted = allowed[part]
+            count = np.count_nonzero(wanted)
+            if count > len(wanted) * _SCAN_SHARE:
+                np.multiply(np.asarray(numkong.dot(block[: len(wanted)], query)), wanted, out=scores[part])
+            elif count:
+                rows = np.flatnonzero(wanted)
+                scores[part][rows] = np.asarray(numkong.dot(block.take(rows, axis=0), query))
         return scores
 
     def _overlap(self, probe: Probe, allowed: Array) -> Array:
@@ -122,7 +126,7 @@ class MirrorView:
         budget = max(_POSTINGS_BUDGET, mirror.length // 5)
         for rows, weight in sorted(lists, key=lambda entry: len(entry[0])):
             if allowed is not self._visible:
-                rows = rows[allowed.take(rows)]
+                rows = rows.compress(allowed.take(rows))
             # Of two passages that hold the same terms, the shorter is more about them.
             np.add.at(scores, rows, np.float32(weight) / (mirror["size"].take(rows) + np.float32(200)))
             if (budget := budget - len(rows)) <= 0:

@@ -7,8 +7,11 @@ import numpy as np
 
 from alveary.store.retrieval import Array
 
-_SEGMENT_ROWS = 1 << 16
-"""A segment sorts as one array of 64-bit keys: 40 bits of term, 16 of row and 8 of count."""
+_SEGMENT_ROWS = 1 << 14
+"""A segment sorts as one array of 64-bit keys: 40 bits of term, 16 of row and 8 of count.
+
+Larger ones would be a little faster to read, but the heap would keep the memory that sorting them takes.
+"""
 _WAITING_ROWS = 4_096
 
 
