@@ -62,7 +62,7 @@ def test_posting_and_reading(world):
     ]:
         error = ada.fails("say", **refused)
         assert cause in error and TOKEN not in error
-    assert bob.board()["count"] == 6
+    assert bob.board()["count"] == 7
     assert "cursor" in bob.fails("board", since="yesterday")
     assert "not from this board" in bob.fails("board", since="cfff")
 
