@@ -64,10 +64,13 @@ def signed_in(app: App, session: str) -> Caller | None:
         return None if account_id is None else access.human_of(tx, account_id)
 
 
-def log_out(app: App, session: str) -> None:
+def log_out(app: App, session: str, *, everywhere: bool = False) -> None:
     if caller := signed_in(app, session):
         with app.store.write(caller.account_id) as tx:
-            sign_ins.remove(tx, fingerprint(session))
+            if everywhere:
+                sign_ins.remove_all(tx, caller.account_id)
+            else:
+                sign_ins.remove(tx, fingerprint(session))
 
 
 def _issue(tx: Tx, account_id: int, kind: sign_ins.Kind, life: int) -> str:

@@ -21,7 +21,7 @@ def with_password(tx: Tx) -> set[int]:
 
 def replace_password(tx: Tx, account_id: int, hashed: str | None) -> None:
     """Every browser of the account is signed out with the old one."""
-    tx.execute(delete(sign_ins).where(sign_ins.c.account_id == account_id))
+    remove_all(tx, account_id)
     tx.execute(delete(passwords).where(passwords.c.account_id == account_id))
     if hashed:
         tx.execute(insert(passwords), {"account_id": account_id, "hash": hashed})
@@ -39,6 +39,10 @@ def account_of(tx: Tx, kind: Kind, digest: str) -> int | None:
 
 def remove(tx: Tx, digest: str) -> bool:
     return tx.execute(delete(sign_ins).where(sign_ins.c.digest == digest)).rowcount > 0
+
+
+def remove_all(tx: Tx, account_id: int) -> None:
+    tx.execute(delete(sign_ins).where(sign_ins.c.account_id == account_id))
 
 
 def attempts_made(tx: Tx, bucket: str) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from alveary import clock
 from alveary.errors import Forbidden, TooManyRequests
 from alveary.http.refusals import status_of
-from alveary.http.site import client_address
+from alveary.http.site import Site, client_address
 from alveary.services import sign_in
 from alveary.web import session_path
 from alveary.web.rendering import link
@@ -60,7 +60,9 @@ def enter(visit: Visit) -> Response:
 
 @endpoints.post("/logout")
 def log_out(visit: Visit) -> Response:
-    sign_in.log_out(visit.app, visit.secret)
+    # Each run of `alveary ui` leaves this browser another session, under a path that this request cannot name.
+    everywhere = bool(visit.session_path) and Site(visit.public_url).is_local
+    sign_in.log_out(visit.app, visit.secret, everywhere=everywhere)
     response = RedirectResponse("/login", 303)
     visit.set_cookie(response, "session", "", seconds=0, path=visit.session_path)
     return response
@@ -69,8 +71,7 @@ def log_out(visit: Visit) -> Response:
 def _form(visit: Visit, problem: str | None = None, status: int = 200) -> Response:
     """The form is bound to a cookie of its own, so that no other site can sign the browser in to its account."""
     visit = replace(visit, secret=visit.secret or secrets.token_hex(24))
-    may_have_session = visit.form is None and not visit.session_path
-    response = visit.page("login.html", status, problem=problem, then=_next(visit), may_have_session=may_have_session)
+    response = visit.page("login.html", status, problem=problem, then=_next(visit))
     visit.set_cookie(response, "login", visit.secret)
     return response
 

@@ -1,6 +1,13 @@
 import pytest
+from argon2 import PasswordHasher
 
 from alveary import clock
+from alveary.services import accounts
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr(accounts, "_HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_a_link_signs_one_browser_in_and_signing_out_ends_the_session(world):
     assert second.get("/memories?q=a").headers["location"] == "/login?next=%2Fmemories%3Fq%3Da"
 
 
-def test_a_browsers_cookie_is_held_to_a_path_that_the_plain_address_does_not_give_away(world):
+def test_a_browsers_cookie_is_held_to_a_path_that_the_plain_address_does_not_give_away(world, quick_hashes):
     accounts.set_password(world.app, world.human, PASSWORD)
     browser = world.keep(http_client(world.server.url, headers={"user-agent": "Mozilla/5.0"}))
     inside = log_in(browser, next="/agents").headers["location"]
@@ -55,9 +55,13 @@ def test_a_browsers_cookie_is_held_to_a_path_that_the_plain_address_does_not_giv
     outside = browser.get("/agents", follow_redirects=True)
     assert outside.url.path == "/login" and path not in outside.text
     assert world.server.http.get(inside).headers["location"] == f"{path}/login?next=%2Fagents"
+    later = browser.get(sign_in_link(world), follow_redirects=True)
+    form = parsed(later).select_one("form[action$=logout]")
+    browser.post(form["action"], data={"csrf": form.input["value"]})
+    assert browser.get(inside).status_code == browser.get(later.url).status_code == 303
 
 
-def test_a_login_needs_its_own_form_and_leads_only_to_this_site(world):
+def test_a_login_needs_its_own_form_and_leads_only_to_this_site(world, quick_hashes):
     accounts.set_password(world.app, world.human, PASSWORD)
     http = world.keep(http_client(world.server.url))
     assert http.post("/login", data={"account": "default", "password": PASSWORD}).status_code == 403

@@ -1,7 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from argon2 import PasswordHasher
 from sqlalchemy import select
 
 from alveary import clock
@@ -11,11 +10,6 @@ from alveary.store import schema
 from tests.support.oauth import OAuthClient
 
 PASSWORD = "a long enough password"
-
-
-@pytest.fixture
-def quick_hashes(monkeypatch):
-    monkeypatch.setattr(accounts, "_HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
 
 
 def attempt(world, password, address="192.0.2.1", account="default"):
