@@ -4,8 +4,6 @@ import base64
 import json
 from urllib.parse import urlsplit
 
-import pytest
-
 from alveary import web
 from alveary.project import Workspace
 from alveary.services import access, fleets, keys, proposals, reading, writing
@@ -37,14 +35,21 @@ def fits_the_screen(tab):
     return tab.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_no_page_has_an_accessibility_finding(world, browser, look):
-    with browser.new_context(base_url=world.server.url, **LOOKS[look]) as context:
+def test_no_page_has_an_accessibility_finding(world, browser):
+    with browser.new_context(base_url=world.server.url) as context:
         tab, complaints, findings = context.new_page(), [], {}
         tab.on("console", lambda message: complaints.append(message.text))
+        emulator = context.new_cdp_session(tab)
 
         def check(name):
-            findings[name] = accessibility_findings(tab) + ["too wide"] * (not fits_the_screen(tab))
+            """Each page is loaded once, and judged in every look."""
+            for label, look in LOOKS.items():
+                touch = look.get("has_touch", False)
+                tab.set_viewport_size(look["viewport"])
+                tab.emulate_media(color_scheme=look["color_scheme"])
+                emulator.send("Emulation.setTouchEmulationEnabled", {"enabled": touch})
+                assert tab.evaluate("matchMedia('(pointer: coarse)').matches") == touch
+                findings[name, label] = accessibility_findings(tab) + ["too wide"] * (not fits_the_screen(tab))
 
         for name, path in {"login": "/login", "empty store": sign_in_link(world)}.items():
             tab.goto(path)

@@ -21,7 +21,9 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program, args=[_ONLY_LOOPBACK, "--disable-quic"])
+        launched = playwright.chromium.launch(
+            executable_path=program, args=[_ONLY_LOOPBACK, "--disable-quic", "--disable-gpu"]
+        )
         yield launched
         launched.close()
 
@@ -48,6 +50,7 @@ def accessibility_findings(tab):
     """Every rule of axe-core that the page breaks, at any level of impact."""
     if not AXE.is_file():
         pytest.skip("axe-core is not installed: run `npm install` in tests/node")
-    tab.evaluate(AXE.read_text("utf-8"))
+    if not tab.evaluate("'axe' in window"):
+        tab.evaluate(AXE.read_text("utf-8"))
     violations = tab.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
     return [(each["id"], each["impact"], [node["html"][:200] for node in each["nodes"][:3]]) for each in violations]
