@@ -11,7 +11,7 @@ Panels = Mapping[str, Mapping[str, float]]
 """Title, then system, then figure."""
 
 _ROWS = {"quality": "Longer is better", "speed": "At 10,000 memories. Shorter is better"}
-_PANEL_WIDTH, _ROW_HEIGHT, _LABEL_WIDTH, _BAR_WIDTH, _MARGIN = 310, 160, 128, 125, 20
+_PANEL_WIDTH, _ROW_HEIGHT, _LABEL_WIDTH, _BAR_WIDTH, _MARGIN = 310, 160, 138, 120, 20
 
 
 def update(folders: Folders, row: str, panels: Panels) -> None:
