@@ -31,7 +31,7 @@ class Journal:
     def check(self, app, acknowledged=None):
         """All that was acknowledged is there once, and anything else was at least asked for."""
         with app.store.read() as tx:
-            stored = _stored(tx)
+            stored = stored_marks(tx)
             assert_sound(tx)
         for kind, marks in stored.items():
             done = acknowledged[kind] if acknowledged else self.marks("done", kind)
@@ -106,7 +106,7 @@ WRITES = {
 }
 
 
-def _stored(tx):
+def stored_marks(tx):
     texts = select(versions.c.value).join_from(versions, memories)
     found = {
         "remember": tx.scalars(texts.where(memories.c.key.like("note-%"), memories.c.state == "noted")).all(),

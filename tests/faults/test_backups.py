@@ -13,7 +13,7 @@ from alveary.services import backups, keys, sign_in
 from alveary.settings import Settings
 from tests.faults import every_row
 from tests.faults.every_row import all_rows
-from tests.faults.journal import Workload
+from tests.faults.journal import Workload, stored_marks
 from tests.support.soundness import assert_sound
 
 
@@ -75,16 +75,29 @@ def test_a_running_agent_carries_on_in_the_restored_store(world, settle, fresh):
     ada.remember(key="old", value="The boiler is serviced in May.")
     backups.back_up(world.app.settings, world.human, file := world.scratch / "then.db", quiet)
     ada.forget(key="old")
-    ada.remember(key="new", value="The piano is tuned in June.")
+    ada.remember(key="new", value="Mozart wrote piano sonatas.")
     assert ada.search_memories(query="piano")["count"] == 1
 
     aside = backups.restore(world.app.settings, world.human, file, quiet).set_aside
 
-    ada.remember(key="next", value="The roof is checked in July.")
-    for query, found in {"boiler": ["old"], "piano": [], "roof": ["next"]}.items():
+    ada.remember(key="next", value="Penguins eat krill.")
+    for query, found in {"boiler": ["old"], "piano": [], "krill": ["next"]}.items():
         assert [item["key"] for item in ada.search_memories(query=query)["items"]] == found
     backups.restore(settings := fresh(), world.human, aside, quiet)
     assert "piano" in settle(settings).agent().recall(key="new").text
+
+
+@pytest.mark.sqlite_only
+def test_a_write_during_a_restore_is_in_the_store_or_in_what_was_set_aside(world, journal, settle, fresh):
+    backups.back_up(world.app.settings, world.human, file := world.scratch / "then.db", quiet)
+    with writing_meanwhile(world, journal):
+        aside = backups.restore(world.app.settings, world.human, file, quiet).set_aside
+    backups.restore(settings := fresh(), world.human, aside, quiet)
+
+    with world.app.store.read() as after, settle(settings).app.store.read() as before:
+        halves = stored_marks(before), stored_marks(after)
+    for kind, done in journal.so_far().items():
+        assert set(done) <= {*halves[0][kind], *halves[1][kind]}
 
 
 @pytest.mark.sqlite_only
@@ -147,6 +160,8 @@ def test_no_write_is_left_behind_by_a_move(world, journal, postgres, settle):
 
     journal.check(settle(replace(settings, database_url=url)).app)
     assert "has moved to PostgreSQL" in world.agent().fails("remember", key="late", value="Too late.")
+    with pytest.raises(StoreError, match="has moved to PostgreSQL"):
+        backups.back_up(settings, world.human, None, quiet)
     backups.reopen(settings, world.human)
     world.agent().remember(key="late", value="Back again.")
 

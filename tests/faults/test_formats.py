@@ -113,11 +113,13 @@ def test_a_migration_waits_for_a_write_in_flight(fresh, settle):
 
 
 @pytest.mark.sqlite_only
-def test_a_migration_takes_a_backup_first(world, settle, fresh):
+def test_the_backup_before_a_migration_is_the_way_back(world, settle):
     world.add("kept", "From before the migration.")
+    settings, human = world.app.settings, world.human
+    world.close()
     with victims.later_program():
-        Store(world.app.settings).close()
+        Store(settings).close()
 
-    backups.restore(settings := fresh(), world.human, world.home / f"before-migration-{schema.VERSION}.db", print)
+    assert backups.restore(settings, human, world.home / f"before-migration-{schema.VERSION}.db", print).set_aside
 
     assert settle(settings).agent().recall(key="kept").blocks[0]["text"] == "From before the migration."

@@ -72,6 +72,7 @@ def test_connections_that_the_server_ended_are_replaced_unnoticed(world, postgre
         ("DROP TABLE alembic_version", "damaged store"),
         ("DELETE FROM alembic_version", "damaged store"),
         ("UPDATE alembic_version SET version_num = '0000'", "format is unknown"),
+        ("UPDATE alembic_version SET version_num = 'ae1027a6acf'", "another program's"),
         ("DROP TABLE vaults", "is damaged"),
     ],
 )

@@ -13,11 +13,15 @@ from alveary.errors import InvalidInput, StoreError
 from alveary.settings import Settings
 from alveary.store import copying, sqlite_files
 from alveary.store.copying import Counts, Progress
-from alveary.store.database import Damaged, Store
+from alveary.store.database import Damaged, OtherFormat, Store, Tx
 from alveary.store.search_tables import passage_changes
-from alveary.store.sqlite import FILE_NAME, SQLite, set_moved
+from alveary.store.sqlite import FILE_NAME, SQLite, require_not_moved, set_moved
 from alveary.store.sqlite_retrieval import LOG_LENGTH
-from alveary.store.tables import accounts
+from alveary.store.tables import accounts, facts
+
+_MOVED_TO = select(facts.c.value).where(facts.c.name == "moved")
+_LEAP = 10 * LOG_LENGTH
+"""More than others can write before the restore has the lock."""
 
 
 def back_up(store: Store, path: Path, progress: Progress) -> Counts:
@@ -25,6 +29,8 @@ def back_up(store: Store, path: Path, progress: Progress) -> Counts:
     with TemporaryDirectory(prefix=".backup-", dir=path.parent) as folder:
         draft = Path(folder, FILE_NAME)
         if isinstance(store.dialect, SQLite):
+            with store.read() as tx:
+                require_not_moved(tx.execute(_MOVED_TO).scalar())
             with store.explained(), _room_for(path):
                 sqlite_files.copy_database(store.dialect.path, draft)
         with closing(Store(Settings(draft.parent))) as copy:
@@ -77,16 +83,20 @@ def _overwrite(settings: Settings, backup: Store, file: Path, aside: Path) -> bo
     live = settings.home / FILE_NAME
     if not live.exists():
         return False
+
+    def set_aside(status: int, remaining: int, total: int) -> None:
+        # From its first step the copy holds the write lock, and others still read the old content: no write can
+        # fall between the two files.
+        if status == sqlite3.SQLITE_OK and not aside.exists():
+            sqlite_files.copy_database(live, aside)
+
     try:
         with closing(Store(settings)) as store, store.explained():
-            sqlite_files.copy_database(live, aside)
             with store.read() as tx:
-                counters = copying.counters(tx)
-                seq = tx.execute(select(func.coalesce(func.max(passage_changes.c.seq), 0))).scalar_one()
-            _look_newer(backup, counters, seq)
+                _look_newer(backup, copying.counters(tx), _last_change(tx))
             with closing(sqlite_files.connect(file)) as source, closing(sqlite_files.connect(live)) as target:
-                source.backup(target)
-    except Damaged:
+                source.backup(target, pages=16, progress=set_aside)
+    except (Damaged, OtherFormat):
         return False
     return True
 
@@ -94,15 +104,18 @@ def _overwrite(settings: Settings, backup: Store, file: Path, aside: Path) -> bo
 def _look_newer(backup: Store, counters: dict[str, int], seq: int) -> None:
     """Running processes must meet no id twice, and must find themselves so far behind that they load all again."""
     with backup.write(None) as tx:
-        copying.raise_counters(tx, counters)
-        seq = max(seq, tx.execute(select(func.coalesce(func.max(passage_changes.c.seq), 0))).scalar_one())
+        copying.raise_counters(tx, counters | {"passages": counters["passages"] + _LEAP})
         if account_id := tx.execute(select(func.min(accounts.c.id))).scalar():
-            leap = {"seq": seq + 10 * LOG_LENGTH, "account_id": account_id, "first_id": 0, "last_id": 0}
+            leap = {"seq": max(seq, _last_change(tx)) + _LEAP, "account_id": account_id, "first_id": 0, "last_id": 0}
             tx.execute(insert(passage_changes), leap)
 
 
+def _last_change(tx: Tx) -> int:
+    return tx.execute(select(func.max(passage_changes.c.seq))).scalar() or 0
+
+
 def _replace(live: Path, file: Path, aside: Path) -> None:
-    """The damaged files are kept. The store's name never stands empty, or a process would make a new store there."""
+    """The unfit files are kept. The store's name never stands empty, or a process would make a new store there."""
     if live.exists():
         shutil.copy(live, aside)
     for ending in sqlite_files.LOGS:

@@ -28,6 +28,10 @@ class Damaged(StoreError):
     """Only a restore helps."""
 
 
+class OtherFormat(StoreError):
+    """A newer Alveary has migrated the store."""
+
+
 class Dialect(Protocol):
     name: str
     """Where the store is, for messages. It holds no password."""
@@ -132,8 +136,10 @@ def _dialect_for(settings: Settings) -> Dialect:
 def require_current(version: str | None) -> None:
     if version is None:
         raise Damaged("The store is damaged: it has lost its format version. It was left as it is; restore a backup.")
+    if not version.isdigit():
+        raise StoreError("The database holds another program's tables. Give Alveary one of its own.")
     if version != schema.VERSION:
-        raise StoreError(
+        raise OtherFormat(
             f"The store has format {version}, and this Alveary knows format {schema.VERSION}. "
             "Upgrade Alveary and restart it."
         )

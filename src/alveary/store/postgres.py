@@ -23,6 +23,7 @@ _POOL_SIZE = 40
 _RECONNECT_SECONDS = 15
 _RETRY_SECONDS = 0.2
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+_BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _VERSION = "SELECT version_num FROM alembic_version"
 _LOCK = f"SELECT version_num, pg_advisory_xact_lock({LOCK_KEY}) FROM alembic_version"
 _TRY_LOCK = f"SELECT version_num, pg_try_advisory_xact_lock({LOCK_KEY}) FROM alembic_version"
@@ -67,21 +68,13 @@ class PostgreSQL:
                 tx.commit()
             require_current(version)
 
-    @contextmanager
-    def reading(self) -> Iterator[Tx]:
-        with self._begun(_BEGIN_READ, _RECONNECT_SECONDS) as tx:
-            try:
-                yield tx
-            finally:
-                # Behind the driver's back, since it answers a rollback by forgetting its prepared statements.
-                with suppress(psycopg.Error):
-                    if not tx.invalidated:
-                        send(driver(tx), "ROLLBACK")
+    def reading(self) -> AbstractContextManager[Tx]:
+        return self._transaction(_BEGIN_READ, _RECONNECT_SECONDS)
 
     @contextmanager
     def writing(self, account_id: int | None, *, wait: bool) -> Iterator[Tx]:
         """Each statement after the lock sees all that the last holder wrote, so ids rise in the order of commits."""
-        with self._begun("BEGIN ISOLATION LEVEL READ COMMITTED", _RECONNECT_SECONDS if wait else 0) as tx:
+        with self._transaction(_BEGIN_WRITE, _RECONNECT_SECONDS if wait else 0) as tx:
             link = driver(tx)
             # Reading the version also holds a lock on it, which a migration has to wait for.
             version, taken = link.execute(_LOCK if wait else _TRY_LOCK, [account_id or 0]).fetchone() or (None, None)
@@ -122,6 +115,18 @@ class PostgreSQL:
     def close(self) -> None:
         self._listener.close()
         self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, begin: str, patience: float) -> Iterator[Tx]:
+        with self._begun(begin, patience) as tx:
+            link = driver(tx)
+            try:
+                yield tx
+            finally:
+                # Behind the driver's back, since it answers a rollback by forgetting its prepared statements.
+                if link.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
+                    with suppress(psycopg.Error):
+                        send(link, "ROLLBACK")
 
     def _begun(self, begin: str, patience: float) -> Tx:
         """BEGIN doubles as the test of a pooled connection. Nothing has happened yet, so a restart can be sat out."""

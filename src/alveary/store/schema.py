@@ -12,7 +12,7 @@ VERSION = "0001"
 
 
 def is_behind(version: str | None) -> bool:
-    return version is None or version < VERSION
+    return version is None or (version.isdigit() and version < VERSION)
 
 
 def _compare_text_by_bytes() -> None:

@@ -67,11 +67,7 @@ class SQLite:
                     driver(tx).execute("BEGIN IMMEDIATE")
                 version, moved_to, scrub_due = driver(tx).execute(_BEFORE_A_WRITE).fetchone()
                 require_current(version)
-                if moved_to:
-                    raise StoreError(
-                        f"This store has moved to {moved_to}, so nothing was changed. Set ALVEARY_DATABASE_URL to "
-                        "that database and restart."
-                    )
+                require_not_moved(moved_to)
                 yield tx
         finally:
             self._turn.release()
@@ -147,6 +143,14 @@ class SQLite:
 
 def driver(tx: Tx) -> sqlite3.Connection:
     return cast(sqlite3.Connection, tx.connection.driver_connection)
+
+
+def require_not_moved(place: str | None) -> None:
+    if place:
+        raise StoreError(
+            f"This store has moved to {place}, so nothing was done. Set ALVEARY_DATABASE_URL to that database and "
+            "restart."
+        )
 
 
 def set_moved(connection: sqlite3.Connection, place: str | None) -> None:
