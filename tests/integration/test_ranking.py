@@ -14,7 +14,7 @@ NOTES = {
     "model-hourly": ("The hourly orders model feeds the daily orders dashboard.", 30),
     "policy": ("Kyverno blocks images that run as root.", 200),
     "trial": ("The free trial lasts 14 days.", 180),
-    "pricing": ("After the pricing review, free trials run for 30 days.", 40),
+    "pricing": ("After the pricing review, the trial runs for 30 days.", 40),
     "staging": ("The staging database listens on port 5433.", 150),
     "production": ("The production database listens on port 6432.", 50),
     "outage-a": ("Outage: the queue filled up.", 1),

@@ -1,6 +1,7 @@
 """Keeping the search index true to the memories. Importing this loads neither NumPy nor the model."""
 
 import atexit
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
@@ -143,6 +144,8 @@ class Index:
             model.start()
             with self.store.read() as tx, self.store.dialect.retrieval.view(tx, Caller(account_id, HUMAN), model.tag):
                 self._backlog.wake()
+            if model.get():
+                _return_freed_memory()
 
     def _stored_name(self, tx: Tx | None = None) -> str:
         with nullcontext(tx) if tx else self.store.read() as reading:
@@ -155,6 +158,15 @@ class Index:
                 passages.set_model_name(tx, name)
         self._asked_for = None
         self._backlog.wake()
+
+
+def _return_freed_memory() -> None:
+    """Loading leaves some 15 MB of freed heap, which glibc keeps unless it is asked."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 def _with_vectors_of(old: list[Passage], new: list[Passage]) -> list[Passage]:

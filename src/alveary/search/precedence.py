@@ -1,29 +1,34 @@
 """Which of two memories that say much the same thing goes first."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from alveary.search import traits
+from alveary.search import analyzer, traits
 from alveary.search.embedder import cosines
 from alveary.search.packer import Hit
 from alveary.search.query import Query
+from alveary.search.request import TextOf
 from alveary.search.signals import Evidence
 from alveary.store.retrieval import Pool
 
 CONTENDERS = 6
-_LEAST_COSINE = 0.45
-_SAME_WORDING = 0.82
+_LEAST_COSINE = 0.42
+_NEAR_COPY = 0.82
+_SAME_WORDS = 0.4
+"""What it adds to the likelihood if the later memory holds as much of the query as the earlier."""
 _USUAL_FIT = 0.58
-_ENOUGH = 1.8
+"""How well the fourth-best memory fits in a store of some size. A small store is judged as if it had one."""
+_ENOUGH = 1.77
 
 
-def later_first(order: list[int], query: Query, pool: Pool, evidence: Evidence) -> list[int]:
+def later_first(order: list[int], query: Query, pool: Pool, evidence: Evidence, text_of: TextOf) -> list[int]:
     """Move a memory just above an earlier one that it seems to correct. Age alone moves nothing."""
     top = order[:CONTENDERS]
     if len(top) < 2 or query.vectors is None or query.about_the_past:
         return order
-    rivals = _Rivals(top, query, pool, evidence)
+    rivals = _Rivals(top, query, pool, evidence, text_of)
     placed: list[int] = []
     for each in range(len(top)):
         placed.insert(next((at for at, other in enumerate(placed) if rivals.corrects(each, other)), each), each)
@@ -51,9 +56,9 @@ def among_equals(hits: Sequence[Hit], project: str | None) -> list[Hit]:
 class _Rivals:
     """The best few memories, each known by its place among them."""
 
-    def __init__(self, top: list[int], query: Query, pool: Pool, evidence: Evidence) -> None:
+    def __init__(self, top: list[int], query: Query, pool: Pool, evidence: Evidence, text_of: TextOf) -> None:
         rows, fits = evidence.rows[top], evidence.signals["words"] + evidence.signals["meaning"]
-        self._terms = query.terms
+        self._terms, self._text_of = query.terms, text_of
         self._cosines = cosines(pool.vectors[rows], pool.vectors[rows]).tolist()
         self._written = list(zip(pool.times[rows].tolist(), pool.ids[rows].tolist(), strict=True))
         self._counts = pool.counts[rows].tolist()
@@ -71,16 +76,18 @@ class _Rivals:
             return False
         if any(column[later] < column[earlier] for column in (self._written, self._exact, self._affinity)):
             return False
-        if cosine >= _SAME_WORDING and self._literal[later] >= self._literal[earlier]:
-            return True
         likelihood = cosine + 1.35 * self._lead[later] + 0.95 * self._literal[earlier]
+        if self._literal[later] >= self._literal[earlier]:
+            return bool(cosine >= _NEAR_COPY or likelihood + _SAME_WORDS >= _ENOUGH)
         return bool(likelihood >= _ENOUGH) and not self._is_sibling(later, earlier)
 
     def _is_sibling(self, later: int, earlier: int) -> bool:
-        """Whether it lacks a name or a qualifier: the production database, where the staging one was asked for."""
+        """Whether it lacks a name, or has another qualifier: "production database" for "staging database"."""
         holders = list(zip(self._terms, self._counts[later], self._counts[earlier], strict=False))
         shared = {term.token for term, in_later, in_earlier in holders if in_later and in_earlier}
-        lacking = (term for term, in_later, in_earlier in holders if in_earlier and not in_later)
-        return any(
-            term.token[0].isupper() or (term.peculiar and not shared) or term.following in shared for term in lacking
-        )
+        lacking = [term for term, in_later, in_earlier in holders if in_earlier and not in_later]
+        if any(term.token[0].isupper() or (term.peculiar and not shared) for term in lacking):
+            return True
+        nouns = {analyzer.terms(term.following)[:1] for term in lacking if term.following in shared}
+        words = map(analyzer.terms, analyzer.tokens(self._text_of(self._written[later][1]))) if nouns else ()
+        return any(qualifier and word[:1] in nouns for qualifier, word in pairwise(words))

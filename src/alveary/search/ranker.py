@@ -6,7 +6,7 @@ from alveary import clock
 from alveary.search import precedence, relevance, traits
 from alveary.search.embedder import Embedder
 from alveary.search.query import Query, understand
-from alveary.search.request import Ranked, Request, Weights
+from alveary.search.request import Ranked, Request, TextOf, Weights
 from alveary.search.signals import Evidence, gather
 from alveary.store.retrieval import Array, Pool, Probe, View
 
@@ -36,7 +36,7 @@ _SEEDS = 48
 _REACH = 3
 
 
-def rank(view: View, request: Request, embedder: Embedder | None) -> tuple[list[Ranked], int]:
+def rank(view: View, request: Request, embedder: Embedder | None, text_of: TextOf) -> tuple[list[Ranked], int]:
     """The best passage of each relevant memory, best first, and how many passages still lack a vector."""
     query = understand(request.text, view, embedder)
     probe = _probe(query, max(_SEEDS, request.limit))
@@ -55,7 +55,7 @@ def rank(view: View, request: Request, embedder: Embedder | None) -> tuple[list[
     order = shown[np.lexsort((-shown, -scores[shown]))][: max(request.limit, precedence.CONTENDERS)].tolist()
     falling = scores[order].tolist()
     if not request.weights:
-        order = precedence.later_first(order, query, pool, evidence)
+        order = precedence.later_first(order, query, pool, evidence, text_of)
     ids = pool.ids[evidence.rows[order]].tolist()
     return list(map(Ranked, ids, falling)), query.statistics.unembedded
 

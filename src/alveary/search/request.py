@@ -1,8 +1,12 @@
 """What a search is asked for, and what the ranker answers."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from alveary.store.retrieval import Filters
+
+TextOf = Callable[[int], str]
+"""Reads the text of a passage, by its id."""
 
 
 class Weights(NamedTuple):

@@ -1,6 +1,7 @@
 """Finding memories by what they say."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from alveary import limits
@@ -73,7 +74,8 @@ def search(
         )
         report(1, 3, "vector search")
         with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
-            ranked, waiting = ranker.rank(view, Request(query, limit, filters, weights, strict), model.get())
+            request = Request(query, limit, filters, weights, strict)
+            ranked, waiting = ranker.rank(view, request, model.get(), partial(_text_of, tx, caller))
         report(2, 3, "hydrate")
         hits = _hits(tx, caller, ranked)
     report(3, 3, "rank")
@@ -112,6 +114,10 @@ def _near(
     with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
         ranked = nearest(view, Filters(exclude_pk=exclude_pk), passage, limit, model.embedder)
     return _hits(tx, caller, [each for each in ranked if each.score >= least])
+
+
+def _text_of(tx: Tx, caller: Caller, passage_id: int) -> str:
+    return "".join(text for _, text in passages.shown(tx, caller, [passage_id]).values())
 
 
 def _hits(tx: Tx, caller: Caller, ranked: Sequence[Ranked]) -> list[Hit]:
