@@ -7,8 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import numkong
 import numpy as np
+
+# isort: split
+# After NumPy: it enters NumPy halfway, which breaks both for good if another thread is just importing that.
+import numkong
 
 from alveary.store.retrieval import Array
 

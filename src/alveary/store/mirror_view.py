@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-import numkong
 import numpy as np
+
+# isort: split
+# After NumPy: it enters NumPy halfway, which breaks both for good if another thread is just importing that.
+import numkong
 
 from alveary import clock
 from alveary.caller import Caller
