@@ -131,7 +131,7 @@ def test_whichever_page_is_wiped_a_read_is_right_or_says_so(world, journal):
         file.write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
         with closing(World(world.scratch)) as again:
             try:
-                again.app.index.loaded_model = again.app.index.model = lambda: model
+                again.app.index.loaded_model = again.app.index.model = lambda *tx, **options: model
                 answers = {tool: again.agent().call(tool, **arguments).text for tool, arguments in reads.items()}
             except StoreError as error:
                 answers = dict.fromkeys(reads, str(error))
