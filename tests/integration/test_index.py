@@ -119,6 +119,21 @@ def test_a_mirror_that_follows_changes_answers_like_one_loaded_afresh(world, mon
     assert any(each.hits for each in expected)
 
 
+def test_an_edit_by_another_thread_during_a_search_does_not_hide_the_memory(world, monkeypatch):
+    world.add("pet", PET)
+    index, human = world.app.index, world.human
+    real_model = index.model
+
+    def edit_once_the_snapshot_is_taken(tx):
+        monkeypatch.setattr(index, "model", real_model)
+        model = real_model(tx)
+        world.add("pet", f"{PET} He is four.")
+        return model
+
+    monkeypatch.setattr(index, "model", edit_once_the_snapshot_is_taken)
+    assert found(world, "beagle", caller=human) == ["pet"]
+
+
 def test_a_keyed_read_loads_no_model_and_a_cached_model_no_network_client(world):
     world.add("pet", PET)
     script = """if True:

@@ -41,6 +41,8 @@ def test_only_true_repeats_are_dropped(world):
     ada = world.agent()
     distinct = ["Ann allows 5 retries", "Ann allows 6 retries", "Bo allows 5 retries", "Ann never allows 5 retries"]
     distinct += ["Ann allows -5 retries", "Ann allows <5 retries", "Ann allows .5 retries"]
+    distinct = [f"{value.rstrip('.')}." for value in (*distinct, "For retries pass -v", "For retries pass -V")]
+    distinct += ["retries.example.com"] * 2
     for number, value in enumerate(distinct):
         ada.remember(key=f"k{number}", value=value, tags=["retries"])
     world.add("vouched", "ann  allows 5 retries.", tags=["retries"])
@@ -48,7 +50,7 @@ def test_only_true_repeats_are_dropped(world):
     assert set(names(ada.pack_context(topic="retries").text)) == expected
     digest = ada.summarize_context(topic="retries").text
     assert set(names(digest)) == expected
-    assert "7 of 8 memories with this tag. Left out: 1 repeat, and 0 for lack of room." in digest
+    assert "11 of 12 memories with this tag. Left out: 1 repeat, and 0 for lack of room." in digest
 
 
 def test_stored_text_forges_neither_an_entry_nor_a_mark(world):

@@ -1,5 +1,7 @@
 """What search puts first and what it withholds, with the real model."""
 
+import time
+
 import pytest
 
 from alveary import clock
@@ -14,7 +16,7 @@ NOTES = {
     "model-hourly": ("The hourly orders model feeds the daily orders dashboard.", 30),
     "policy": ("Kyverno blocks images that run as root.", 200),
     "trial": ("The free trial lasts 14 days.", 180),
-    "pricing": ("After the pricing review, the trial runs for 30 days.", 40),
+    "pricing": ("After the pricing review, the trial now runs for 30 days.", 40),
     "staging": ("The staging database listens on port 5433.", 150),
     "production": ("The production database listens on port 6432.", 50),
     "outage-a": ("Outage: the queue filled up.", 1),
@@ -51,6 +53,30 @@ def test_the_right_memory_is_first(world):
     assert found(world, "what happened yesterday") == ["outage-a"]
 
 
+def test_a_later_fact_about_a_sibling_is_not_taken_for_a_correction(world):
+    pairs = {
+        "who owns billing": ("Alice owns the billing service.", "Carol owns the email service."),
+        "database for staging": ("The staging database is at 10.0.0.5.", "The production database is at 10.0.0.9."),
+        "upload timeout": ("The timeout for uploads is 60 seconds.", "The timeout for downloads is 30 seconds."),
+        "how long are daily backups kept": ("Daily backups are kept 14 days.", "Monthly backups are now kept a year."),
+    }
+    fill(world, {f"{side}{at}": (pair[side], 9 - side) for at, pair in enumerate(pairs.values()) for side in (0, 1)})
+    assert [found(world, query, limit=1) for query in pairs] == [[f"0{at}"] for at in range(len(pairs))]
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs to set the time zone")
+def test_today_holds_this_moment_in_every_time_zone(world, monkeypatch):
+    world.add("fresh", "The boiler was serviced.")
+    try:
+        for zone in ("<-12>12", "<+14>-14"):
+            with monkeypatch.context() as patch:
+                patch.setenv("TZ", zone)
+                time.tzset()
+                assert found(world, "what happened today") == ["fresh"]
+    finally:
+        time.tzset()
+
+
 def test_what_is_off_topic_finds_nothing(world):
     fill(world, NOTES)
     junk = [
@@ -60,6 +86,7 @@ def test_what_is_off_topic_finds_nothing(world):
         "猫の爪切り",
         "стихи об осени",
         "?!",
+        "the",
     ]
     assert {query: found(world, query) for query in junk} == {query: [] for query in junk}
 

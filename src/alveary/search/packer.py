@@ -10,11 +10,10 @@ from alveary.search.excerpts import focus
 from alveary.store.records import Memory
 from alveary.text import one_line
 
-_FORGED_MARK = re.compile(r"\[(?=\W*(?:unconfirmed|confirmed\b|excerpt\W*\]|project\s*:))", re.IGNORECASE)
+_FORGED_MARK = re.compile(r"\[(?=\W{0,8}(?:unconfirmed|confirmed\b|excerpt\W{0,8}\]|project\s{0,8}:))", re.IGNORECASE)
 _WORD_OR_SIGN = re.compile(r"\w+|[.,](?=\w)|[^\w\s.,!;]")
 _ARTICLES = {"a", "an", "the", "The"}
-_SENTENCE_BYTES = 16
-"""A shorter value, such as `8080`, means nothing without its key, so it is no repeat of another."""
+_SENTENCE_WORDS = 5
 
 
 def _quarter_tokens(byte: int) -> int:
@@ -60,18 +59,23 @@ def without_repeats(hits: Iterable[Hit]) -> list[Hit]:
     """Within a project. The first stays, but a confirmed memory takes the place of a note."""
     kept: dict[object, Hit] = {}
     for hit in hits:
-        said = _gist(hit)
-        identity = (hit.memory.project, said) if len(said.encode()) >= _SENTENCE_BYTES else hit.memory.pk
+        identity = (hit.memory.project, _gist(hit.text)) if _stands_alone(hit) else hit.memory.pk
         first = kept.setdefault(identity, hit)
         if hit.memory.state == "confirmed" and first.memory.state != "confirmed":
             kept[identity] = hit._replace(score=first.score)
     return list(kept.values())
 
 
-def _gist(hit: Hit) -> str:
-    """Equal for texts that differ only in case, spacing, articles and stops."""
-    words = [word for word in _WORD_OR_SIGN.findall(hit.text) if word not in _ARTICLES]
-    return hit.memory.digest if hit.memory.is_blob else " ".join(words).casefold()
+def _stands_alone(hit: Hit) -> bool:
+    """A host name or a job title means nothing without its key, so it repeats no other."""
+    is_sentence = len(hit.text.split()) >= _SENTENCE_WORDS or hit.text.rstrip().endswith((".", "!", "。"))
+    return is_sentence and not hit.memory.is_blob
+
+
+def _gist(text: str) -> str:
+    """Equal for texts that differ only in spacing, articles, stops and the first letter's case: -v is not -V."""
+    said = " ".join(word for word in _WORD_OR_SIGN.findall(text) if word not in _ARTICLES)
+    return said[:1].lower() + said[1:]
 
 
 def _inert(text: str) -> str:

@@ -21,6 +21,11 @@ _SAME_WORDS = 0.4
 _USUAL_FIT = 0.58
 """How well the fourth-best memory fits in a store of some size. A small store is judged as if it had one."""
 _ENOUGH = 1.77
+_CHANGE_WORDS = analyzer.word_set(
+    """now longer anymore instead gone since moved switched swapped replaced changed migrated upgraded downgraded
+    renamed raised lowered increased reduced resized bumped dropped stopped removed retired deprecated postponed"""
+)
+_LIGHT_VERBS = frozenset(analyzer.terms(verb)[0] for verb in ("use", "get", "go", "run", "need", "make", "set"))
 
 
 def later_first(order: list[int], query: Query, pool: Pool, evidence: Evidence, text_of: TextOf) -> list[int]:
@@ -78,16 +83,22 @@ class _Rivals:
             return False
         likelihood = cosine + 1.35 * self._lead[later] + 0.95 * self._literal[earlier]
         if self._literal[later] >= self._literal[earlier]:
-            return bool(cosine >= _NEAR_COPY or likelihood + _SAME_WORDS >= _ENOUGH)
+            likelihood += _ENOUGH if cosine >= _NEAR_COPY else _SAME_WORDS
         return bool(likelihood >= _ENOUGH) and not self._is_sibling(later, earlier)
 
     def _is_sibling(self, later: int, earlier: int) -> bool:
-        """Whether it lacks a name, or has another qualifier: "production database" for "staging database"."""
+        """Whether it may be about something next to what was asked for: production, and not staging.
+
+        Putting that first would be worse than leaving a correction second, so a missing word is enough, unless the
+        memory announces a change. Even then it must not lack a name, or have a qualifier of its own in that place.
+        """
         holders = list(zip(self._terms, self._counts[later], self._counts[earlier], strict=False))
-        shared = {term.token for term, in_later, in_earlier in holders if in_later and in_earlier}
-        lacking = [term for term, in_later, in_earlier in holders if in_earlier and not in_later]
-        if any(term.token[0].isupper() or (term.peculiar and not shared) for term in lacking):
+        lacking = [term for term, in_later, in_earlier in holders if in_earlier and not in_later and term.whole]
+        if all(term.id in _LIGHT_VERBS for term in lacking):
+            return False
+        tokens = analyzer.tokens(self._text_of(self._written[later][1]))
+        if _CHANGE_WORDS.isdisjoint(map(str.lower, tokens)) or any(term.token[0].isupper() for term in lacking):
             return True
+        shared = {term.token for term, in_later, in_earlier in holders if in_later and in_earlier}
         nouns = {analyzer.terms(term.following)[:1] for term in lacking if term.following in shared}
-        words = map(analyzer.terms, analyzer.tokens(self._text_of(self._written[later][1]))) if nouns else ()
-        return any(qualifier and word[:1] in nouns for qualifier, word in pairwise(words))
+        return any(qualifier and word[:1] in nouns for qualifier, word in pairwise(map(analyzer.terms, tokens)))

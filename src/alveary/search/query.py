@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from itertools import pairwise
 
 import numpy as np
@@ -84,7 +84,8 @@ def rarity(frequency: int, statistics: Statistics) -> float:
 
 def _counted(text: str, view: View) -> Query:
     """With each term weighed by its rarity among what the caller may see."""
-    days, rest = dates.named_days(text, datetime.now(UTC).astimezone().date())
+    now = datetime.now(UTC).astimezone()
+    days, rest = dates.named_days(text, now.date())
     tokens = analyzer.tokens(text)
     undated = set(analyzer.tokens(rest) if days else tokens)
     by_id: dict[int, Term] = {}
@@ -102,7 +103,12 @@ def _counted(text: str, view: View) -> Query:
         terms = sorted(terms, key=lambda each: (not each.frequency, -each.weight))[:MOST_TERMS]
     past = bool(days) or not _PAST.isdisjoint(map(str.lower, tokens))
     return Query(
-        max(len(tokens), len(terms)), terms, [_period(each) for each in days], traits.asked_for(text), past, statistics
+        max(len(tokens), len(terms)),
+        terms,
+        [_period(each, now.tzinfo) for each in days],
+        traits.asked_for(text),
+        past,
+        statistics,
     )
 
 
@@ -135,7 +141,7 @@ def _read(query: Query, text: str, embedder: Embedder, asked: str) -> None:
     query.vectors, query.noise = quantized(vectors), embedder.noise
 
 
-def _period(days: dates.Days) -> Period:
-    midnights = (datetime.combine(day, time()) for day in (days[0], days[1] + timedelta(1)))
+def _period(days: dates.Days, zone: tzinfo | None) -> Period:
+    midnights = (datetime.combine(day, time(), zone) for day in (days[0], days[1] + timedelta(1)))
     start, after = map(clock.from_datetime, midnights)
     return start, after - 1

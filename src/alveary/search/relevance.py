@@ -15,6 +15,7 @@ _SOME_WORDS = 0.28
 _SUPPORT = 0.29
 _STRICT_SUPPORT = 0.5
 _NEAR_BEST = 0.52
+_STOP_WORDS_BAR = 0.6
 _FEW = 20
 _EVENT_WORDS = analyzer.word_set(
     """happen work change decide decision learn note save store remember memory write say tell discuss talk done go new
@@ -60,8 +61,9 @@ def _bar(query: Query, searched: int) -> float:
 
     It rises with the number of passages that get a try, and falls if the store knows the query's words at all.
     """
-    total = sum(each.weight for each in query.terms)
-    known = sum(each.weight for each in query.terms if each.frequency) / total if total else 0
+    if not query.terms:
+        return _STOP_WORDS_BAR
+    known = sum(each.weight for each in query.terms if each.frequency) / sum(each.weight for each in query.terms)
     return min(max(0.125 + 0.1 * math.log10(min(max(searched, _FEW), 20_000)) - 0.19 * known, 0.16), 0.46)
 
 

@@ -21,6 +21,10 @@ _SMALLEST_ENTRY_TOKENS = 12
 _RECENCY_BONUS = 0.05
 _RECENCY_HALF_LIFE = 30 * clock.DAY
 
+_PACK_SHARE = 0.15
+_SUMMARY_SHARE = 0.35
+_STAND_IN_SHARE = 0.6
+
 _SUMMARY_MEMORIES = 200
 _SUMMARY_TOPIC_HITS = 40
 _SUMMARY_ENTRY_CHARS = 400
@@ -42,14 +46,14 @@ def pack(app: App, caller: Caller, topic: str, budget: int, ordering: Ordering) 
         return packer.tokens(packer.entry(hit, caller.project) + "\n")
 
     # In a small budget, the gist of many long memories is worth more than a whole passage of a few.
-    hits = packer.without_repeats(found.hits)
-    narrow = (hit.narrowed(topic, max(240, budget // 4)) if hit.is_excerpt else hit for hit in hits)
-    chosen, room = _fitting(narrow, cost, budget - frame)
-    if hits and not chosen:
-        chosen, room = _fitting(
-            (hits[0].narrowed(topic, most) for most in (int(room * 3), int(room)) if most > 20), cost, room
-        )
-        chosen = chosen[:1]
+    hits = packer.without_repeats(_near_best(found.hits, _PACK_SHARE))
+    hits = [hit.narrowed(topic, max(240, budget // 4)) if hit.is_excerpt else hit for hit in hits]
+    if hits and cost(hits[0]) > budget - frame:
+        # Part of the best hit, or else only what is nearly as good: the rest would pass for the answer.
+        parts = (hits[0].narrowed(topic, most) for most in range(len(hits[0].text), 20, -20))
+        part = next((each for each in parts if cost(each) <= budget - frame), None)
+        hits = [part, *hits[1:]] if part else _near_best(hits, _STAND_IN_SHARE)
+    chosen, room = _fitting(hits, cost, budget - frame)
     chosen = _widened(app, caller, chosen, cost, room)
     body = "\n".join(
         ["", *(packer.entry(hit, caller.project) for hit in _arranged(chosen, ordering)), *[""] * len(notice), *notice]
@@ -66,6 +70,7 @@ def summarize(app: App, caller: Caller, topic: str, progress: search.Progress) -
     basis, notice = "with this tag", None
     if not hits:
         hits, notice = search.search(app, caller, topic, limit=_SUMMARY_TOPIC_HITS)
+        hits = _near_best(hits, _SUMMARY_SHARE)
         basis, total = "that best match", len(hits)
     progress(2, 2, "synthesise")
     if not hits:
@@ -91,6 +96,11 @@ def whole(app: App, caller: Caller, hits: list[Hit], room: int) -> list[Hit]:
 
 def _heading(name: str, count: int, tokens: int) -> str:
     return f"## Context for {name} ({count} memories, ~{tokens} tokens)"
+
+
+def _near_best(hits: list[Hit], share: float) -> list[Hit]:
+    """An entry shows no score, so a weak hit would look as good as the best."""
+    return [hit for hit in hits if hit.score >= share * hits[0].score]
 
 
 def _fitting(hits: Iterable[Hit], cost: Callable[[Hit], float], room: float) -> tuple[list[Hit], float]:

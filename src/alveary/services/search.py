@@ -26,6 +26,7 @@ __all__ = ["Found", "Hit", "Weights", "related", "search", "similar"]
 
 Progress = Callable[[int, int, str], None]
 
+_ATTEMPTS = 3
 _SIMILAR_COUNT = 3
 _SIMILAR_SCORE = 0.5
 _RELATED_SCORE = 0.25
@@ -60,24 +61,24 @@ def search(
 
     _check(query, since, until, min_score, weights)
     report = progress or (lambda done, total, stage: None)
-    with app.store.read() as tx:
-        model = app.index.model(tx)
-        model.start()
-        filters = Filters(
-            terms=[analyzer.tag_term(tag) for tag in validation.clean_tags(tags)],
-            vaults=[access.find_vault(tx, caller, name).name for name in vaults],
-            since=since,
-            until=until,
-            author=author,
-            projects=[project] if project else [caller.project, None] if strict else [],
-            state=state,
-        )
-        report(1, 3, "vector search")
-        with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
-            request = Request(query, limit, filters, weights, strict)
-            ranked, waiting = ranker.rank(view, request, model.get(), partial(_text_of, tx, caller))
-        report(2, 3, "hydrate")
-        hits = _hits(tx, caller, ranked)
+    if vaults:
+        with app.store.read() as tx:
+            vaults = [access.find_vault(tx, caller, name).name for name in vaults]
+    terms = [analyzer.tag_term(tag) for tag in validation.clean_tags(tags)]
+    projects = [project] if project else [caller.project, None] if strict else []
+    request = Request(query, limit, Filters(terms, vaults, since, until, author, projects, state), weights, strict)
+    report(1, 3, "vector search")
+    for _ in range(_ATTEMPTS):
+        with app.store.read() as tx:
+            model = app.index.model(tx)
+            model.start()
+            with app.store.dialect.retrieval.view(tx, caller, model.tag) as view:
+                ranked, waiting = ranker.rank(view, request, model.get(), partial(_text_of, tx, caller))
+            hits = _hits(tx, caller, ranked)
+        # Another thread may have moved the mirror past this snapshot, which then lacks an edited memory's passage.
+        if len(hits) == len(ranked):
+            break
+    report(2, 3, "hydrate")
     report(3, 3, "rank")
     hits = [hit for hit in precedence.among_equals(hits, caller.project)[:limit] if hit.score >= min_score]
     if waiting:
