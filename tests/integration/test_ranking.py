@@ -16,7 +16,7 @@ NOTES = {
     "model-hourly": ("The hourly orders model feeds the daily orders dashboard.", 30),
     "policy": ("Kyverno blocks images that run as root.", 200),
     "trial": ("The free trial lasts 14 days.", 180),
-    "pricing": ("After the pricing review, the trial now runs for 30 days.", 40),
+    "pricing": ("After the pricing review, the trial runs for 30 days.", 40),
     "staging": ("The staging database listens on port 5433.", 150),
     "production": ("The production database listens on port 6432.", 50),
     "outage-a": ("Outage: the queue filled up.", 1),
@@ -57,6 +57,7 @@ def test_a_later_fact_about_a_sibling_is_not_taken_for_a_correction(world):
     pairs = {
         "who owns billing": ("Alice owns the billing service.", "Carol owns the email service."),
         "database for staging": ("The staging database is at 10.0.0.5.", "The production database is at 10.0.0.9."),
+        "where is the frontend deployed": ("The frontend is deployed on Vercel.", "The backend is deployed on Fly."),
         "upload timeout": ("The timeout for uploads is 60 seconds.", "The timeout for downloads is 30 seconds."),
         "how long are daily backups kept": ("Daily backups are kept 14 days.", "Monthly backups are now kept a year."),
     }

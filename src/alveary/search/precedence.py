@@ -21,11 +21,6 @@ _SAME_WORDS = 0.4
 _USUAL_FIT = 0.58
 """How well the fourth-best memory fits in a store of some size. A small store is judged as if it had one."""
 _ENOUGH = 1.77
-_CHANGE_WORDS = analyzer.word_set(
-    """now longer anymore instead gone since moved switched swapped replaced changed migrated upgraded downgraded
-    renamed raised lowered increased reduced resized bumped dropped stopped removed retired deprecated postponed"""
-)
-_LIGHT_VERBS = frozenset(analyzer.terms(verb)[0] for verb in ("use", "get", "go", "run", "need", "make", "set"))
 
 
 def later_first(order: list[int], query: Query, pool: Pool, evidence: Evidence, text_of: TextOf) -> list[int]:
@@ -87,18 +82,31 @@ class _Rivals:
         return bool(likelihood >= _ENOUGH) and not self._is_sibling(later, earlier)
 
     def _is_sibling(self, later: int, earlier: int) -> bool:
-        """Whether it may be about something next to what was asked for: production, and not staging.
+        """Whether it is about something next to what was asked for: production, and not staging.
 
-        Putting that first would be worse than leaving a correction second, so a missing word is enough, unless the
-        memory announces a change. Even then it must not lack a name, or have a qualifier of its own in that place.
+        A correction drops a word of the query by rewording. A sibling lacks a name, or has another word in its place.
         """
         holders = list(zip(self._terms, self._counts[later], self._counts[earlier], strict=False))
         lacking = [term for term, in_later, in_earlier in holders if in_earlier and not in_later and term.whole]
-        if all(term.id in _LIGHT_VERBS for term in lacking):
-            return False
-        tokens = analyzer.tokens(self._text_of(self._written[later][1]))
-        if _CHANGE_WORDS.isdisjoint(map(str.lower, tokens)) or any(term.token[0].isupper() for term in lacking):
-            return True
+        if not lacking or any(term.token[0].isupper() for term in lacking):
+            return bool(lacking)
+        old, new = (self._words(each) for each in (earlier, later))
         shared = {term.token for term, in_later, in_earlier in holders if in_later and in_earlier}
-        nouns = {analyzer.terms(term.following)[:1] for term in lacking if term.following in shared}
-        return any(qualifier and word[:1] in nouns for qualifier, word in pairwise(map(analyzer.terms, tokens)))
+        for term in lacking:
+            noun = analyzer.terms(term.following)[:1] if term.following in shared else ()
+            qualified = any(isinstance(before, int) and (word,) == noun for before, word in pairwise(new))
+            # A word that only the key holds has no place in the text to compare.
+            if qualified or (_is_replaced(term.id, old, new) if term.id in old else noun):
+                return True
+        return False
+
+    def _words(self, place: int) -> list[int | str]:
+        """Terms, and stop words as they are, between two blanks."""
+        tokens = analyzer.tokens(self._text_of(self._written[place][1]))
+        return ["", *((analyzer.terms(token) or (token.lower(),))[0] for token in tokens), ""]
+
+
+def _is_replaced(word: int, old: list[int | str], new: list[int | str]) -> bool:
+    """Whether the new text has one or two other words between the same two neighbours."""
+    at = old.index(word)
+    return any(new[start] == old[at - 1] and old[at + 1] in new[start + 2 : start + 4] for start in range(len(new)))

@@ -12,6 +12,8 @@ from alveary.store.retrieval import Array, Pool
 
 _KINSHIP_RANGE = 0.42
 """How far above the pool's mean a passage's cosine with a word must be, to count as saying that word."""
+_MOST_KINSHIP = 0.85
+"""Below the word itself: to the model, "backend" is nearly "frontend"."""
 _DENSITY_SHARE = 0.15
 _LATER_PASSAGE = 0.8
 """A long text says what it is about at its start, and touches on much else further down."""
@@ -50,7 +52,7 @@ def gather(query: Query, pool: Pool) -> Evidence:
     # A passage without a vector is taken to mean what its words suggest.
     meaning, blandness, embedded = 0.6 * literal, np.zeros(len(literal)), np.zeros(len(literal), bool)
     if query.vectors is not None:
-        probes = np.concatenate([query.vectors, quantized(pool.vectors[::4].sum(axis=0, dtype=np.float32))[None]])
+        probes = np.concatenate([query.vectors, quantized(pool.vectors.sum(axis=0, dtype=np.float32))[None]])
         closeness = (cosines(probes, pool.vectors) - query.noise) / (1 - query.noise)
         embedded = np.asarray(pool.vectors[:, :16].any(axis=1))
         meaning, blandness = np.where(embedded, closeness[0], meaning), np.where(embedded, closeness[-1], 0.5)
@@ -95,7 +97,7 @@ def _kinship(closeness: Array, embedded: Array) -> Array:
     """How far each passage says each term in other words."""
     usual = (closeness * embedded).sum(axis=1, keepdims=True) + 0.5
     usual /= np.count_nonzero(embedded) + 5
-    kinship: Array = np.minimum((closeness - usual) / _KINSHIP_RANGE, 1) * embedded
+    kinship: Array = np.minimum((closeness - usual) / _KINSHIP_RANGE, _MOST_KINSHIP) * embedded
     return kinship
 
 
