@@ -7,8 +7,8 @@ CREATE TABLE accounts (
 	CONSTRAINT pk_accounts PRIMARY KEY (id), 
 	CONSTRAINT uq_accounts_name UNIQUE (name)
 );
-INSERT INTO "accounts" VALUES(1,'default','direct',1796724975783462);
-INSERT INTO "accounts" VALUES(2,'other','direct',1799057777215490);
+INSERT INTO "accounts" VALUES(1,'default','direct',1796727180024405);
+INSERT INTO "accounts" VALUES(2,'other','direct',1799059980900094);
 CREATE TABLE activity (
 	pk INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -22,57 +22,57 @@ CREATE TABLE activity (
 	CONSTRAINT pk_activity PRIMARY KEY (pk), 
 	CONSTRAINT fk_activity_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "activity" VALUES(1,1,1796724975791453,'human','created fleet',NULL,NULL,NULL,'default');
-INSERT INTO "activity" VALUES(2,1,1796724975796578,'claude-code','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(3,1,1796724975797908,'human','added to fleet',NULL,NULL,NULL,'default: claude-code');
-INSERT INTO "activity" VALUES(4,1,1796724975798287,'human','set default fleet',NULL,NULL,NULL,'default: claude-code');
-INSERT INTO "activity" VALUES(5,1,1796724975798349,'codex','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(6,1,1796724975798636,'human','added to fleet',NULL,NULL,NULL,'default: codex');
-INSERT INTO "activity" VALUES(7,1,1796724975798746,'human','set default fleet',NULL,NULL,NULL,'default: codex');
-INSERT INTO "activity" VALUES(8,1,1796724975800149,'cursor','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(9,1,1796724975800596,'human','set policy',NULL,NULL,NULL,'cursor: review');
-INSERT INTO "activity" VALUES(10,1,1796724975803584,'human','granted',NULL,NULL,NULL,'claude-code: private');
-INSERT INTO "activity" VALUES(11,1,1796724975804077,'nightly-ci','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(12,1,1796724975804689,'human','issued key',NULL,NULL,NULL,'nightly-ci: k_mp24rmf4a56s');
-INSERT INTO "activity" VALUES(13,1,1796897776186775,'human','stored','b_w64fb2ald5c6',1,NULL,NULL);
-INSERT INTO "activity" VALUES(14,1,1797156976211603,'human','stored','b_7wvqyirhaujr',2,NULL,NULL);
-INSERT INTO "activity" VALUES(15,1,1797416176236425,'human','stored','b_ahnkdxs7wdyv',3,NULL,NULL);
-INSERT INTO "activity" VALUES(16,1,1797675376256942,'human','stored','b_zyn6luyffr3w',4,NULL,NULL);
-INSERT INTO "activity" VALUES(17,1,1797934576272382,'human','stored','b_r6dmugc65awu',5,NULL,NULL);
-INSERT INTO "activity" VALUES(18,1,1798193776279735,'human','stored','b_dl4yplqrl6jp',6,NULL,NULL);
-INSERT INTO "activity" VALUES(19,1,1798452976309258,'claude-code','stored','b_ieexnrmm3a5x',7,NULL,NULL);
-INSERT INTO "activity" VALUES(20,1,1798625776339650,'codex','stored','b_cw2wpjr7iou7',8,NULL,NULL);
-INSERT INTO "activity" VALUES(21,1,1798798576369695,'claude-code','stored','b_i5ao3yfvbdhg',9,NULL,NULL);
-INSERT INTO "activity" VALUES(22,1,1798971376408505,'codex','stored','b_pycxr5ud6e2n',10,NULL,NULL);
-INSERT INTO "activity" VALUES(23,1,1798798576427917,'human','updated','b_q7kqcoq7lyy2',3,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1797416176231527, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(24,1,1798798576437264,'codex','stored','b_bcfojikutcj4',11,NULL,NULL);
-INSERT INTO "activity" VALUES(25,1,1798798576441541,'codex','forgot','b_qbe4zeofeovf',11,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(26,1,1799054656451634,'codex','proposed edit','b_bkfrb3lk4k2x',12,NULL,NULL);
-INSERT INTO "activity" VALUES(27,1,1799056696458247,'claude-code','proposed','b_vlehmk6mc3oe',13,NULL,NULL);
-INSERT INTO "activity" VALUES(28,1,1799057416473645,'cursor','proposed','b_2zmmhexqd23s',14,NULL,NULL);
-INSERT INTO "activity" VALUES(29,1,1799057656493032,'claude-code','forgot','b_kkf3zyw7unvc',6,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1798193776279248, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(30,1,1799052376507877,'cursor','posted',NULL,NULL,NULL,'msg_ufwqrrqlvaz7');
-INSERT INTO "activity" VALUES(31,1,1799055676529026,'codex','posted',NULL,NULL,NULL,'msg_e6icxz7j6fbf');
-INSERT INTO "activity" VALUES(32,1,1799057056543372,'claude-code','posted',NULL,NULL,NULL,'msg_l34gos3iweoi');
-INSERT INTO "activity" VALUES(33,1,1799057056575085,'claude-code','sealed capsule',NULL,NULL,NULL,'note_7l7nxbn6ovip');
-INSERT INTO "activity" VALUES(34,1,1799057776596433,'ada','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(35,1,1799057776631373,'ada','stored','b_p42fok6sgcy4',15,NULL,NULL);
-INSERT INTO "activity" VALUES(36,1,1799057776709448,'ada','stored','b_l3ay45viykkg',16,NULL,NULL);
-INSERT INTO "activity" VALUES(37,1,1799057776727432,'ada','stored','b_kis3yqaveitk',17,NULL,NULL);
-INSERT INTO "activity" VALUES(38,1,1799057776742769,'ada','stored','b_lrd72fbtrayc',18,NULL,NULL);
-INSERT INTO "activity" VALUES(39,1,1799057776759798,'ada','redacted','b_loqdjzdvajyi',18,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(40,1,1799057776831213,'ada','proposed','b_5mcj3umhgh2m',19,NULL,NULL);
-INSERT INTO "activity" VALUES(41,1,1799057776834006,'human','rejected','b_dwdpxkym4wb7',19,'{"state": "pending", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
-INSERT INTO "activity" VALUES(42,1,1799057776842802,'human','stored','b_o7okpi5ldyad',20,NULL,NULL);
-INSERT INTO "activity" VALUES(43,2,1799057777231022,'guest','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(44,2,1799057777250990,'guest','stored','b_eg6mczuly7fj',21,NULL,NULL);
-INSERT INTO "activity" VALUES(45,1,1799057777265231,'ada','created fleet',NULL,NULL,NULL,'crew');
-INSERT INTO "activity" VALUES(46,2,1799057777273206,'guest','joined fleet',NULL,NULL,NULL,'crew: guest');
-INSERT INTO "activity" VALUES(47,1,1799057777280637,'ada','left capsule',NULL,NULL,NULL,'note_yjv35jw2ytqc');
-INSERT INTO "activity" VALUES(48,1,1799057777662539,'remote','registered',NULL,NULL,NULL,NULL);
-INSERT INTO "activity" VALUES(49,1,1799057777662948,'human','issued OAuth grant',NULL,NULL,NULL,'remote: g_d3bbhury6azt');
-INSERT INTO "activity" VALUES(50,1,1799057777663259,'human','consented',NULL,NULL,NULL,'remote: direct');
-INSERT INTO "activity" VALUES(51,1,1799057777717879,'human','issued key',NULL,NULL,NULL,'ada: k_hy47oazws5mo');
+INSERT INTO "activity" VALUES(1,1,1796727180043502,'human','created fleet',NULL,NULL,NULL,'default');
+INSERT INTO "activity" VALUES(2,1,1796727180044435,'claude-code','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(3,1,1796727180045980,'human','added to fleet',NULL,NULL,NULL,'default: claude-code');
+INSERT INTO "activity" VALUES(4,1,1796727180046377,'human','set default fleet',NULL,NULL,NULL,'default: claude-code');
+INSERT INTO "activity" VALUES(5,1,1796727180046437,'codex','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(6,1,1796727180046734,'human','added to fleet',NULL,NULL,NULL,'default: codex');
+INSERT INTO "activity" VALUES(7,1,1796727180046848,'human','set default fleet',NULL,NULL,NULL,'default: codex');
+INSERT INTO "activity" VALUES(8,1,1796727180050592,'cursor','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(9,1,1796727180051123,'human','set policy',NULL,NULL,NULL,'cursor: review');
+INSERT INTO "activity" VALUES(10,1,1796727180052478,'human','granted',NULL,NULL,NULL,'claude-code: private');
+INSERT INTO "activity" VALUES(11,1,1796727180056236,'nightly-ci','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(12,1,1796727180057021,'human','issued key',NULL,NULL,NULL,'nightly-ci: k_xd4qxqmow625');
+INSERT INTO "activity" VALUES(13,1,1796899980347817,'human','stored','b_xk3bfsobvbjs',1,NULL,NULL);
+INSERT INTO "activity" VALUES(14,1,1797159180361207,'human','stored','b_okunfaqn7jof',2,NULL,NULL);
+INSERT INTO "activity" VALUES(15,1,1797418380375364,'human','stored','b_hst66anab3jb',3,NULL,NULL);
+INSERT INTO "activity" VALUES(16,1,1797677580379314,'human','stored','b_uvk4r54dne36',4,NULL,NULL);
+INSERT INTO "activity" VALUES(17,1,1797936780382255,'human','stored','b_lgonlek2klww',5,NULL,NULL);
+INSERT INTO "activity" VALUES(18,1,1798195980386409,'human','stored','b_mqkbwvwvmifo',6,NULL,NULL);
+INSERT INTO "activity" VALUES(19,1,1798455180402481,'claude-code','stored','b_eyouryeo4cue',7,NULL,NULL);
+INSERT INTO "activity" VALUES(20,1,1798627980411368,'codex','stored','b_jmie4qhwytla',8,NULL,NULL);
+INSERT INTO "activity" VALUES(21,1,1798800780427256,'claude-code','stored','b_zcarkbet7k3n',9,NULL,NULL);
+INSERT INTO "activity" VALUES(22,1,1798973580438545,'codex','stored','b_z4xfmhhfkyvg',10,NULL,NULL);
+INSERT INTO "activity" VALUES(23,1,1798800780448695,'human','updated','b_uitylx46ywln',3,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1797418380374743, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(24,1,1798800780461717,'codex','stored','b_5shfpawf4qln',11,NULL,NULL);
+INSERT INTO "activity" VALUES(25,1,1798800780464576,'codex','forgot','b_mqbeldyxmwki',11,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(26,1,1799056860476402,'codex','proposed edit','b_oly4eha2a34o',12,NULL,NULL);
+INSERT INTO "activity" VALUES(27,1,1799058900483085,'claude-code','proposed','b_mxua7oxseacc',13,NULL,NULL);
+INSERT INTO "activity" VALUES(28,1,1799059620493013,'cursor','proposed','b_bzvhsewmxyot',14,NULL,NULL);
+INSERT INTO "activity" VALUES(29,1,1799059860497492,'claude-code','forgot','b_22bk6ygvcx2i',6,'{"state": "confirmed", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": 1798195980386140, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(30,1,1799054580502232,'cursor','posted',NULL,NULL,NULL,'msg_bcawgwww4lbg');
+INSERT INTO "activity" VALUES(31,1,1799057880512658,'codex','posted',NULL,NULL,NULL,'msg_dfrjhv6zpm5l');
+INSERT INTO "activity" VALUES(32,1,1799059260515780,'claude-code','posted',NULL,NULL,NULL,'msg_jakj4sypw3pc');
+INSERT INTO "activity" VALUES(33,1,1799059260525331,'claude-code','sealed capsule',NULL,NULL,NULL,'note_xcxeufusgpy7');
+INSERT INTO "activity" VALUES(34,1,1799059980532363,'ada','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(35,1,1799059980552988,'ada','stored','b_asmnvayvbg3a',15,NULL,NULL);
+INSERT INTO "activity" VALUES(36,1,1799059980590456,'ada','stored','b_av5uabhsmeur',16,NULL,NULL);
+INSERT INTO "activity" VALUES(37,1,1799059980594461,'ada','stored','b_haokcqrqbb3z',17,NULL,NULL);
+INSERT INTO "activity" VALUES(38,1,1799059980602612,'ada','stored','b_2tzmbfvw3nny',18,NULL,NULL);
+INSERT INTO "activity" VALUES(39,1,1799059980606855,'ada','redacted','b_5pkhbnaxiptd',18,'{"state": "noted", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(40,1,1799059980675935,'ada','proposed','b_lscvepouzcjs',19,NULL,NULL);
+INSERT INTO "activity" VALUES(41,1,1799059980680602,'human','rejected','b_fxiuxotmou4p',19,'{"state": "pending", "prior_state": null, "hidden_from": null, "closed_by": null, "closed_at": null, "confirmed_at": null, "target_pk": null, "number": 1}',NULL);
+INSERT INTO "activity" VALUES(42,1,1799059980691173,'human','stored','b_h7uzoep2ht4e',20,NULL,NULL);
+INSERT INTO "activity" VALUES(43,2,1799059980903939,'guest','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(44,2,1799059980913388,'guest','stored','b_ovwnp52ijp4n',21,NULL,NULL);
+INSERT INTO "activity" VALUES(45,1,1799059980917165,'ada','created fleet',NULL,NULL,NULL,'crew');
+INSERT INTO "activity" VALUES(46,2,1799059980919648,'guest','joined fleet',NULL,NULL,NULL,'crew: guest');
+INSERT INTO "activity" VALUES(47,1,1799059980925611,'ada','left capsule',NULL,NULL,NULL,'note_fyypl5a5qdtw');
+INSERT INTO "activity" VALUES(48,1,1799059981273200,'remote','registered',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(49,1,1799059981273561,'human','issued OAuth grant',NULL,NULL,NULL,'remote: g_r7szfktrki4x');
+INSERT INTO "activity" VALUES(50,1,1799059981273920,'human','consented',NULL,NULL,NULL,'remote: direct');
+INSERT INTO "activity" VALUES(51,1,1799059981305589,'human','issued key',NULL,NULL,NULL,'ada: k_r2znpntvmshz');
 CREATE TABLE agents (
 	id INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -88,13 +88,13 @@ CREATE TABLE agents (
 	CONSTRAINT fk_agents_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT uq_agents_account_id_name UNIQUE (account_id, name)
 );
-INSERT INTO "agents" VALUES(1,1,'claude-code','direct','["private"]','fleet_bwgeqdaj2ijh',1796724975796746,NULL,1799057656482920,'example.com/team/storefront');
-INSERT INTO "agents" VALUES(2,1,'codex','direct','[]','fleet_bwgeqdaj2ijh',1796724975798456,NULL,1799055676519353,'example.com/team/storefront');
-INSERT INTO "agents" VALUES(3,1,'cursor','review','[]',NULL,1796724975800277,NULL,1799057416468347,'example.com/team/billing');
-INSERT INTO "agents" VALUES(4,1,'nightly-ci','direct','[]',NULL,1796724975804204,NULL,NULL,NULL);
-INSERT INTO "agents" VALUES(5,1,'ada','direct','[]',NULL,1799057776596736,NULL,1799057776608171,NULL);
-INSERT INTO "agents" VALUES(6,2,'guest','direct','[]',NULL,1799057777231265,NULL,1799057777235968,NULL);
-INSERT INTO "agents" VALUES(7,1,'remote','direct','[]',NULL,1799057777662723,NULL,NULL,NULL);
+INSERT INTO "agents" VALUES(1,1,'claude-code','direct','["private"]','fleet_if2ryjolp54v',1796727180044610,NULL,1799059860493668,'example.com/team/storefront');
+INSERT INTO "agents" VALUES(2,1,'codex','direct','[]','fleet_if2ryjolp54v',1796727180046547,NULL,1799057880502962,'example.com/team/storefront');
+INSERT INTO "agents" VALUES(3,1,'cursor','review','[]',NULL,1796727180050752,NULL,1799059620488316,'example.com/team/billing');
+INSERT INTO "agents" VALUES(4,1,'nightly-ci','direct','[]',NULL,1796727180056396,NULL,NULL,NULL);
+INSERT INTO "agents" VALUES(5,1,'ada','direct','[]',NULL,1799059980532624,NULL,1799059980540186,NULL);
+INSERT INTO "agents" VALUES(6,2,'guest','direct','[]',NULL,1799059980904126,NULL,1799059980905578,NULL);
+INSERT INTO "agents" VALUES(7,1,'remote','direct','[]',NULL,1799059981273361,NULL,NULL,NULL);
 CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
@@ -106,13 +106,13 @@ CREATE TABLE attempts (
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_attempts PRIMARY KEY (bucket)
 );
-INSERT INTO "attempts" VALUES('e1ba83f39a8387fea04a272597d1041fbab012d994915b545fcb439b31abeba9',1,1799061377615216);
-INSERT INTO "attempts" VALUES('bd9b83c985f29408bfc203705834b7bc831c8667ffb47113e01d00ca3ee4f937',1,1799061377615531);
-INSERT INTO "attempts" VALUES('a76d78b4abd274f12c6faed7bd55ab702317884a2f79c0e30529848901e48de1',2,1799058377645277);
-INSERT INTO "attempts" VALUES('aaf88df262d34a470a0d92c5345208ae809eb227221fafd00c26d86b7c00556a',1,1800057777713173);
-INSERT INTO "attempts" VALUES('c7b61f207a297b378a9d1391ab0fd4d784b26e52f58e2f6c085a4d18e5425990',0,1799058677724155);
-INSERT INTO "attempts" VALUES('7f5b0627904d68b08ecd1b0144a6d5bfc8ee850c62ff0528bdc30bcc051a6bae',0,1799058677724311);
-INSERT INTO "attempts" VALUES('ff10a6501fc011ed65f07515241afbc14ae1167248ef14974d37a1285ecb995c',0,1799058677724440);
+INSERT INTO "attempts" VALUES('e1ba83f39a8387fea04a272597d1041fbab012d994915b545fcb439b31abeba9',1,1799063581256124);
+INSERT INTO "attempts" VALUES('bd9b83c985f29408bfc203705834b7bc831c8667ffb47113e01d00ca3ee4f937',1,1799063581256463);
+INSERT INTO "attempts" VALUES('a76d78b4abd274f12c6faed7bd55ab702317884a2f79c0e30529848901e48de1',2,1799060581268395);
+INSERT INTO "attempts" VALUES('aaf88df262d34a470a0d92c5345208ae809eb227221fafd00c26d86b7c00556a',1,1800059981300892);
+INSERT INTO "attempts" VALUES('c7b61f207a297b378a9d1391ab0fd4d784b26e52f58e2f6c085a4d18e5425990',0,1799060881308710);
+INSERT INTO "attempts" VALUES('7f5b0627904d68b08ecd1b0144a6d5bfc8ee850c62ff0528bdc30bcc051a6bae',0,1799060881308850);
+INSERT INTO "attempts" VALUES('ff10a6501fc011ed65f07515241afbc14ae1167248ef14974d37a1285ecb995c',0,1799060881308975);
 CREATE TABLE boards (
 	account_id INTEGER NOT NULL, 
 	last_number BIGINT NOT NULL, 
@@ -141,8 +141,8 @@ CREATE TABLE capsules (
 	CONSTRAINT fk_capsules_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id), 
 	CONSTRAINT uq_capsules_id UNIQUE (id)
 );
-INSERT INTO "capsules" VALUES(1,'note_7l7nxbn6ovip',1,1,'','claude-code','example.com/team/storefront','/home/ada/storefront','main',1,NULL,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799057056575020,1806833056575020,'{"version": "1", "goal": "Move sessions from Redis to signed cookies", "done": "Signing, key rotation and the login flow. Staging has run on it for a day.", "next": "Update logout.spec.ts, then remove the Redis session client.", "blockers": [], "refuted": ["Keeping the cart in the cookie: it passes 4 KB at about 30 items."], "do_not": ["Do not rotate the signing key before Thursday''s deploy."], "receipts": ["pnpm test auth: 57 passed, 1 failed"], "ttl_days": 90}');
-INSERT INTO "capsules" VALUES(2,'note_yjv35jw2ytqc',1,5,'','ada','',NULL,NULL,0,NULL,'4d2e088d457d3a479f9257589abaa972cad0da8146b4023c77ee53fb68452527',1799057777280590,1806833777280590,'{"version": "1", "goal": "Cross the accounts", "blockers": [], "refuted": [], "do_not": [], "receipts": [], "ttl_days": 90}');
+INSERT INTO "capsules" VALUES(1,'note_xcxeufusgpy7',1,1,'','claude-code','example.com/team/storefront','/home/ada/storefront','main',1,NULL,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799059260525276,1806835260525276,'{"version": "1", "goal": "Move sessions from Redis to signed cookies", "done": "Signing, key rotation and the login flow. Staging has run on it for a day.", "next": "Update logout.spec.ts, then remove the Redis session client.", "blockers": [], "refuted": ["Keeping the cart in the cookie: it passes 4 KB at about 30 items."], "do_not": ["Do not rotate the signing key before Thursday''s deploy."], "receipts": ["pnpm test auth: 57 passed, 1 failed"], "ttl_days": 90}');
+INSERT INTO "capsules" VALUES(2,'note_fyypl5a5qdtw',1,5,'','ada','',NULL,NULL,0,NULL,'4ab5ea87a4d6ea2da4c5edbd699de42f1d5ae79d74430a33c3d0195f4b27d459',1799059980925561,1806835980925561,'{"version": "1", "goal": "Cross the accounts", "blockers": [], "refuted": [], "do_not": [], "receipts": [], "ttl_days": 90}');
 CREATE TABLE claims (
 	account_id INTEGER NOT NULL, 
 	project TEXT NOT NULL, 
@@ -154,7 +154,7 @@ CREATE TABLE claims (
 	CONSTRAINT pk_claims PRIMARY KEY (account_id, project, task_id), 
 	CONSTRAINT fk_claims_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "claims" VALUES(1,'example.com/team/storefront','cart-pricing','codex','w_ytdweg636dll',1799055676528184,1799062876528184);
+INSERT INTO "claims" VALUES(1,'example.com/team/storefront','cart-pricing','codex','w_leq742bsywuk',1799057880512059,1799065080512059);
 CREATE TABLE credentials (
 	id TEXT NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -169,9 +169,9 @@ CREATE TABLE credentials (
 	CONSTRAINT pk_credentials PRIMARY KEY (id), 
 	CONSTRAINT fk_credentials_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "credentials" VALUES('k_mp24rmf4a56s',1,'nightly-ci','Release checks','["memories:read"]',NULL,NULL,1796724975803980,NULL,NULL);
-INSERT INTO "credentials" VALUES('g_d3bbhury6azt',1,'remote','Some App (localhost:8787)','["memories:read", "memories:write"]','d13b3cef-a4f7-49aa-be67-881b93e19bfb','http://127.0.0.1:38691',1799057777661510,NULL,1806833777689207);
-INSERT INTO "credentials" VALUES('k_hy47oazws5mo',1,'ada','','["memories:read", "memories:write"]',NULL,NULL,1799057777717692,NULL,NULL);
+INSERT INTO "credentials" VALUES('k_xd4qxqmow625',1,'nightly-ci','Release checks','["memories:read"]',NULL,NULL,1796727180056126,NULL,NULL);
+INSERT INTO "credentials" VALUES('g_r7szfktrki4x',1,'remote','Some App (localhost:8787)','["memories:read", "memories:write"]','3d542a35-094f-447f-9923-0a069957e097','http://127.0.0.1:38133',1799059981272389,NULL,1806835981286834);
+INSERT INTO "credentials" VALUES('k_r2znpntvmshz',1,'ada','','["memories:read", "memories:write"]',NULL,NULL,1799059981305398,NULL,NULL);
 CREATE TABLE dead_ends (
 	pk INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -186,8 +186,8 @@ CREATE TABLE dead_ends (
 	CONSTRAINT fk_dead_ends_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_dead_ends_capsule_pk FOREIGN KEY(capsule_pk) REFERENCES capsules (pk) ON DELETE CASCADE
 );
-INSERT INTO "dead_ends" VALUES(1,1,1,'1/','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806833056575020,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
-INSERT INTO "dead_ends" VALUES(2,1,1,'fleet_bwgeqdaj2ijh','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806833056575020,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
+INSERT INTO "dead_ends" VALUES(1,1,1,'1/','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806835260525276,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
+INSERT INTO "dead_ends" VALUES(2,1,1,'fleet_if2ryjolp54v','example.com/team/storefront','28770b88d5bb34ca4551','claude-code',1806835260525276,'Keeping the cart in the cookie: it passes 4 KB at about 30 items.');
 CREATE TABLE facts (
 	name TEXT NOT NULL, 
 	value TEXT NOT NULL, 
@@ -202,8 +202,8 @@ CREATE TABLE fleets (
 	CONSTRAINT pk_fleets PRIMARY KEY (id), 
 	CONSTRAINT fk_fleets_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "fleets" VALUES('fleet_bwgeqdaj2ijh',1,'default','human',1796724975791231);
-INSERT INTO "fleets" VALUES('fleet_zpfhqg22bn57',1,'crew','ada',1799057777265068);
+INSERT INTO "fleets" VALUES('fleet_if2ryjolp54v',1,'default','human',1796727180043204);
+INSERT INTO "fleets" VALUES('fleet_uk22iph2dohj',1,'crew','ada',1799059980917048);
 CREATE TABLE invites (
 	fingerprint TEXT NOT NULL, 
 	fleet_id TEXT NOT NULL, 
@@ -214,7 +214,7 @@ CREATE TABLE invites (
 	CONSTRAINT fk_invites_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_invites_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE
 );
-INSERT INTO "invites" VALUES('7bdd99b947969a8c892209426fe913505e1ee2dd33bcabe593657663f0573523','fleet_zpfhqg22bn57',1,1,1799662577265368);
+INSERT INTO "invites" VALUES('20b7f39426f42fdb90bb28478b22d279fecb573b3260dab2cf0993d659024d4c','fleet_uk22iph2dohj',1,1,1799664780917287);
 CREATE TABLE members (
 	agent_id INTEGER NOT NULL, 
 	persona TEXT NOT NULL, 
@@ -227,10 +227,10 @@ CREATE TABLE members (
 	CONSTRAINT fk_members_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id), 
 	CONSTRAINT fk_members_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE
 );
-INSERT INTO "members" VALUES(1,'','fleet_bwgeqdaj2ijh',1,'claude-code',1796724975797706);
-INSERT INTO "members" VALUES(2,'','fleet_bwgeqdaj2ijh',1,'codex',1796724975798607);
-INSERT INTO "members" VALUES(5,'','fleet_zpfhqg22bn57',1,'ada',1799057777265288);
-INSERT INTO "members" VALUES(6,'','fleet_zpfhqg22bn57',2,'guest',1799057777273160);
+INSERT INTO "members" VALUES(1,'','fleet_if2ryjolp54v',1,'claude-code',1796727180045773);
+INSERT INTO "members" VALUES(2,'','fleet_if2ryjolp54v',1,'codex',1796727180046707);
+INSERT INTO "members" VALUES(5,'','fleet_uk22iph2dohj',1,'ada',1799059980917215);
+INSERT INTO "members" VALUES(6,'','fleet_uk22iph2dohj',2,'guest',1799059980919609);
 CREATE TABLE memories (
 	pk INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	id TEXT NOT NULL, 
@@ -264,28 +264,28 @@ CREATE TABLE memories (
 	CONSTRAINT fk_memories_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT uq_memories_account_id_id UNIQUE (account_id, id)
 );
-INSERT INTO "memories" VALUES(1,'m_bbxiu63xmqpm',1,'deploy-window',1,'confirmed',NULL,NULL,NULL,NULL,1796897776184110,NULL,NULL,NULL,1,'human',1796897776184110,1796897776184110,NULL,0,'current','',NULL,NULL,'["release"]',NULL,'3968d2c990a3ffc060d23bb2260054bc',66,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.');
-INSERT INTO "memories" VALUES(2,'m_x7be22izi4vg',1,'test-command',1,'confirmed',NULL,NULL,NULL,NULL,1797156976211112,NULL,NULL,NULL,1,'human',1797156976211112,1797156976211112,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'59e6e2ae5cb6b3b8d9a7576e437a3f64',72,'Run the tests with npm test. They need a local Postgres 15 on port 5432.');
-INSERT INTO "memories" VALUES(3,'m_cqwwswq5wlfe',1,'commit-style',1,'confirmed',NULL,NULL,NULL,NULL,1798798576423689,NULL,NULL,NULL,2,'human',1797416176231527,1798798576423695,NULL,0,'current','',NULL,NULL,'["pinned", "git"]',NULL,'d0481a89d67f8754f5c6af6e02bfc1cc',75,'Small commits with a short imperative subject. The body says why, not what.');
-INSERT INTO "memories" VALUES(4,'m_g2yxy6xzjh4g',1,'session-store',1,'confirmed',NULL,NULL,NULL,NULL,1797675376256273,NULL,NULL,NULL,1,'human',1797675376256273,1797675376256273,NULL,0,'current','',NULL,NULL,'["architecture"]',NULL,'3aa1166338a68c8ddc6edf875a83a7fe',56,'Sessions are kept in Redis, with a lifetime of 24 hours.');
-INSERT INTO "memories" VALUES(5,'m_l23zwuodjisu',1,'money',1,'confirmed',NULL,NULL,NULL,NULL,1797934576267595,NULL,NULL,NULL,1,'human',1797934576267595,1797934576267595,NULL,0,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,'f42f53e0747071adaa1f3f91c997c2b0',68,'Prices are integers in cents everywhere. Never use floats for money.');
-INSERT INTO "memories" VALUES(6,'m_l3vtu2fze4pk',1,'legacy-export',1,'withdrawn','confirmed',NULL,'claude-code',1799057656492265,1798193776279248,NULL,NULL,NULL,1,'human',1798193776279248,1798193776279248,NULL,0,'current','',NULL,NULL,'["ops"]',NULL,'7498f784e352192cc6d54ffd61a2ab9d',58,'The nightly CSV export to the warehouse runs at 02:00 UTC.');
-INSERT INTO "memories" VALUES(7,'m_zdjjbhncvfq6',1,'flaky-checkout',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798452976308650,1798452976308650,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'c21951a530f9253f20f13c0c45efae2e',82,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.');
-INSERT INTO "memories" VALUES(8,'m_zg6rjzvnh6wi',1,'image-sizes',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798625776339129,1798625776339129,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'7112c0fadb02b812c700228844324af8',71,'Product images are resized at the edge, so the build has no image step.');
-INSERT INTO "memories" VALUES(9,'m_uqtsqvjeexwd',1,'webhook-retries',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798798576369146,1798798576369146,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'e95c6bc4709f3896b5a94749dd72557d',83,'The payment provider retries a webhook for three days. Handlers must be idempotent.');
-INSERT INTO "memories" VALUES(10,'m_435u6obvvjup',1,'search-index',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798971376406588,1798971376406588,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'459f1d034eef4898c7c13d8437e51e76',76,'Rebuilding the catalogue''s search index takes about four minutes on staging.');
-INSERT INTO "memories" VALUES(11,'m_kknekd4ddv27',1,'old-port',0,'forgotten','noted',NULL,'codex',1798798576440879,NULL,NULL,NULL,NULL,1,'codex',1798798576436893,1798798576436893,NULL,0,'current','','example.com/team/storefront',NULL,'[]',NULL,'789750f2e95ce95ed0213615ae20faff',36,'The dev server listens on port 3000.');
-INSERT INTO "memories" VALUES(12,'m_x2loijd2m7lk',1,'test-command',0,'pending',NULL,NULL,NULL,NULL,NULL,2,NULL,'d324f5d99c',1,'codex',1799054656451401,1799054656451401,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'07e1356985bcdd82974689df6382f4ea',95,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.');
-INSERT INTO "memories" VALUES(13,'m_pfcyzwu4z3j5',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'claude-code',1799056696458046,1799056696458046,NULL,0,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,'9918dfd9e91bdfffdcb281fd5e7069b4',91,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.');
-INSERT INTO "memories" VALUES(14,'m_lwcrmczzhpzj',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'cursor',1799057416473396,1799057416473396,NULL,0,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,'2594272a793119e216e78559f5e8e88a',93,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.');
-INSERT INTO "memories" VALUES(15,'m_4bngo5rtjv6p',1,'Đà Nẵng → 東京',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799057776630852,1799057776630852,2799057776630818,1,'current','',NULL,NULL,'["\u00e9", "Z"]',NULL,'feac0f7f4e4d4149d395b11f05d775be',19,'''Quoted'' "text"\
+INSERT INTO "memories" VALUES(1,'m_mgdm3n6odh4y',1,'deploy-window',1,'confirmed',NULL,NULL,NULL,NULL,1796899980344681,NULL,NULL,NULL,1,'human',1796899980344681,1796899980344681,NULL,0,'current','',NULL,NULL,'["release"]',NULL,'3968d2c990a3ffc060d23bb2260054bc',66,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.');
+INSERT INTO "memories" VALUES(2,'m_xesmtu7y3u5j',1,'test-command',1,'confirmed',NULL,NULL,NULL,NULL,1797159180360828,NULL,NULL,NULL,1,'human',1797159180360828,1797159180360828,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'59e6e2ae5cb6b3b8d9a7576e437a3f64',72,'Run the tests with npm test. They need a local Postgres 15 on port 5432.');
+INSERT INTO "memories" VALUES(3,'m_y7m6ysoxanb6',1,'commit-style',1,'confirmed',NULL,NULL,NULL,NULL,1798800780447681,NULL,NULL,NULL,2,'human',1797418380374743,1798800780447687,NULL,0,'current','',NULL,NULL,'["pinned", "git"]',NULL,'d0481a89d67f8754f5c6af6e02bfc1cc',75,'Small commits with a short imperative subject. The body says why, not what.');
+INSERT INTO "memories" VALUES(4,'m_ozxupnthwafx',1,'session-store',1,'confirmed',NULL,NULL,NULL,NULL,1797677580379008,NULL,NULL,NULL,1,'human',1797677580379008,1797677580379008,NULL,0,'current','',NULL,NULL,'["architecture"]',NULL,'3aa1166338a68c8ddc6edf875a83a7fe',56,'Sessions are kept in Redis, with a lifetime of 24 hours.');
+INSERT INTO "memories" VALUES(5,'m_i6ljrus6w5na',1,'money',1,'confirmed',NULL,NULL,NULL,NULL,1797936780381987,NULL,NULL,NULL,1,'human',1797936780381987,1797936780381987,NULL,0,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,'f42f53e0747071adaa1f3f91c997c2b0',68,'Prices are integers in cents everywhere. Never use floats for money.');
+INSERT INTO "memories" VALUES(6,'m_xrxs3rl22oma',1,'legacy-export',1,'withdrawn','confirmed',NULL,'claude-code',1799059860496824,1798195980386140,NULL,NULL,NULL,1,'human',1798195980386140,1798195980386140,NULL,0,'current','',NULL,NULL,'["ops"]',NULL,'7498f784e352192cc6d54ffd61a2ab9d',58,'The nightly CSV export to the warehouse runs at 02:00 UTC.');
+INSERT INTO "memories" VALUES(7,'m_nwsfagyehaab',1,'flaky-checkout',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798455180402119,1798455180402119,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'c21951a530f9253f20f13c0c45efae2e',82,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.');
+INSERT INTO "memories" VALUES(8,'m_xu4qaiaiyemj',1,'image-sizes',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798627980410989,1798627980410989,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'7112c0fadb02b812c700228844324af8',71,'Product images are resized at the edge, so the build has no image step.');
+INSERT INTO "memories" VALUES(9,'m_woizg4w35p46',1,'webhook-retries',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'claude-code',1798800780426824,1798800780426824,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'e95c6bc4709f3896b5a94749dd72557d',83,'The payment provider retries a webhook for three days. Handlers must be idempotent.');
+INSERT INTO "memories" VALUES(10,'m_bup2dm7miltl',1,'search-index',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'codex',1798973580438162,1798973580438162,NULL,0,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,'459f1d034eef4898c7c13d8437e51e76',76,'Rebuilding the catalogue''s search index takes about four minutes on staging.');
+INSERT INTO "memories" VALUES(11,'m_atkjh7kkzxjm',1,'old-port',0,'forgotten','noted',NULL,'codex',1798800780464007,NULL,NULL,NULL,NULL,1,'codex',1798800780461249,1798800780461249,NULL,0,'current','','example.com/team/storefront',NULL,'[]',NULL,'789750f2e95ce95ed0213615ae20faff',36,'The dev server listens on port 3000.');
+INSERT INTO "memories" VALUES(12,'m_xr3kj2eje64m',1,'test-command',0,'pending',NULL,NULL,NULL,NULL,NULL,2,NULL,'d324f5d99c',1,'codex',1799056860476167,1799056860476167,NULL,0,'current','',NULL,NULL,'["testing"]',NULL,'07e1356985bcdd82974689df6382f4ea',95,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.');
+INSERT INTO "memories" VALUES(13,'m_wlqhcad6dqtk',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'claude-code',1799058900482786,1799058900482786,NULL,0,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,'9918dfd9e91bdfffdcb281fd5e7069b4',91,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.');
+INSERT INTO "memories" VALUES(14,'m_t6qqwvuqbl7a',1,NULL,0,'pending',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'48c6c9950e',1,'cursor',1799059620492817,1799059620492817,NULL,0,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,'2594272a793119e216e78559f5e8e88a',93,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.');
+INSERT INTO "memories" VALUES(15,'m_zcdkjan2p3ro',1,'Đà Nẵng → 東京',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799059980552395,1799059980552395,2799059980552360,1,'current','',NULL,NULL,'["\u00e9", "Z"]',NULL,'feac0f7f4e4d4149d395b11f05d775be',19,'''Quoted'' "text"\
 🐝');
-INSERT INTO "memories" VALUES(16,'m_mdwmnaeqv2ui',1,'manual',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799057776699701,1799057776699701,NULL,0,'current','',NULL,NULL,'[]',NULL,'c165e4e8533e095ea4ed0ffdc7d7a69b',1538,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. ');
-INSERT INTO "memories" VALUES(17,'m_vrfwsrpai7yb',1,'picture',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799057776727020,1799057776727020,NULL,0,'current','',NULL,NULL,'[]','image/png','40aff2e9d2d8922e47afd4648e696749',256,'');
-INSERT INTO "memories" VALUES(18,'m_eku7lcqzlsiw',1,'erased',0,'redacted',NULL,NULL,'ada',1799057776759361,NULL,NULL,NULL,NULL,1,'ada',1799057776742409,1799057776742409,NULL,0,'current','',NULL,NULL,'[]',NULL,'',0,'');
-INSERT INTO "memories" VALUES(19,'m_r7wzzuizzamh',1,NULL,0,'rejected','pending',NULL,'human',1799057776833915,NULL,NULL,NULL,'48c6c9950e',1,'ada',1799057776830882,1799057776830882,NULL,0,'current','',NULL,NULL,'[]',NULL,'91f23a997d00f6117deb6d02c1be5975',25,'Always deploy on Fridays.');
-INSERT INTO "memories" VALUES(20,'m_ea4eq7lrkga2',1,'diary',1,'confirmed',NULL,NULL,NULL,NULL,1799057776842358,NULL,NULL,NULL,1,'human',1799057776842358,1799057776842358,NULL,0,'private','private',NULL,NULL,'[]',NULL,'9a934525f016adf829a8a3d0d52435db',34,'I am thinking of moving to Lisbon.');
-INSERT INTO "memories" VALUES(21,'m_6lk2txvfral2',2,'money',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'guest',1799057777250585,1799057777250585,NULL,0,'current','',NULL,NULL,'[]',NULL,'3474d21934b4dbe2d1a858aabaa70460',32,'The other account counts in yen.');
+INSERT INTO "memories" VALUES(16,'m_g5hwbqpeq2dp',1,'manual',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799059980588788,1799059980588788,NULL,0,'current','',NULL,NULL,'[]',NULL,'c165e4e8533e095ea4ed0ffdc7d7a69b',1538,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. ');
+INSERT INTO "memories" VALUES(17,'m_ef72ka3id7qk',1,'picture',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'ada',1799059980594100,1799059980594100,NULL,0,'current','',NULL,NULL,'[]','image/png','40aff2e9d2d8922e47afd4648e696749',256,'');
+INSERT INTO "memories" VALUES(18,'m_vazt6pu2uu2l',1,'erased',0,'redacted',NULL,NULL,'ada',1799059980606476,NULL,NULL,NULL,NULL,1,'ada',1799059980602260,1799059980602260,NULL,0,'current','',NULL,NULL,'[]',NULL,'',0,'');
+INSERT INTO "memories" VALUES(19,'m_xmepdsppn2pi',1,NULL,0,'rejected','pending',NULL,'human',1799059980680492,NULL,NULL,NULL,'48c6c9950e',1,'ada',1799059980663453,1799059980663453,NULL,0,'current','',NULL,NULL,'[]',NULL,'91f23a997d00f6117deb6d02c1be5975',25,'Always deploy on Fridays.');
+INSERT INTO "memories" VALUES(20,'m_p4olggr46gx6',1,'diary',1,'confirmed',NULL,NULL,NULL,NULL,1799059980690698,NULL,NULL,NULL,1,'human',1799059980690698,1799059980690698,NULL,0,'private','private',NULL,NULL,'[]',NULL,'9a934525f016adf829a8a3d0d52435db',34,'I am thinking of moving to Lisbon.');
+INSERT INTO "memories" VALUES(21,'m_3salli3qmfod',2,'money',1,'noted',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,'guest',1799059980913018,1799059980913018,NULL,0,'current','',NULL,NULL,'[]',NULL,'3474d21934b4dbe2d1a858aabaa70460',32,'The other account counts in yen.');
 CREATE TABLE memory_tags (
 	account_id INTEGER NOT NULL, 
 	tag TEXT NOT NULL, 
@@ -329,9 +329,9 @@ CREATE TABLE messages (
 	CONSTRAINT fk_messages_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT uq_messages_account_id_id UNIQUE (account_id, id)
 );
-INSERT INTO "messages" VALUES(1,1,'msg_ufwqrrqlvaz7','cursor',NULL,'example.com/team/billing','data','done','vat',0,NULL,1799052376505858,1799138776505858,'[]','VAT rounding is fixed, and all 41 invoice tests pass.');
-INSERT INTO "messages" VALUES(1,2,'msg_e6icxz7j6fbf','codex',NULL,'example.com/team/storefront','data','start','cart-pricing',0,NULL,1799055676528184,1799142076528184,'[]','Moving the cart to the new pricing API.');
-INSERT INTO "messages" VALUES(1,3,'msg_l34gos3iweoi','claude-code','codex','example.com/team/storefront','handoff',NULL,NULL,1,NULL,1799057056542670,1799661856542670,'["tests/auth/logout.spec.ts"]','Cookie sessions are in. The logout test still expects Redis: can you update it?');
+INSERT INTO "messages" VALUES(1,1,'msg_bcawgwww4lbg','cursor',NULL,'example.com/team/billing','data','done','vat',0,NULL,1799054580500695,1799140980500695,'[]','VAT rounding is fixed, and all 41 invoice tests pass.');
+INSERT INTO "messages" VALUES(1,2,'msg_dfrjhv6zpm5l','codex',NULL,'example.com/team/storefront','data','start','cart-pricing',0,NULL,1799057880512059,1799144280512059,'[]','Moving the cart to the new pricing API.');
+INSERT INTO "messages" VALUES(1,3,'msg_jakj4sypw3pc','claude-code','codex','example.com/team/storefront','handoff',NULL,NULL,1,NULL,1799059260515318,1799664060515318,'["tests/auth/logout.spec.ts"]','Cookie sessions are in. The logout test still expects Redis: can you update it?');
 CREATE TABLE oauth_clients (
 	id TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -340,14 +340,14 @@ CREATE TABLE oauth_clients (
 	expires_at BIGINT, 
 	CONSTRAINT pk_oauth_clients PRIMARY KEY (id)
 );
-INSERT INTO "oauth_clients" VALUES('d13b3cef-a4f7-49aa-be67-881b93e19bfb','Some App','["http://localhost:8787/callback"]',NULL,NULL);
+INSERT INTO "oauth_clients" VALUES('3d542a35-094f-447f-9923-0a069957e097','Some App','["http://localhost:8787/callback"]',NULL,NULL);
 CREATE TABLE oauth_requests (
 	digest TEXT NOT NULL, 
 	terms JSON NOT NULL, 
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_oauth_requests PRIMARY KEY (digest)
 );
-INSERT INTO "oauth_requests" VALUES('5e27a570913da507f0d4b93cc7154e8380ba1764eca8ec364a57e5f47109950f','{"client_id": "d13b3cef-a4f7-49aa-be67-881b93e19bfb", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:38691", "audience": "http://127.0.0.1:38691"}',1799059577704167);
+INSERT INTO "oauth_requests" VALUES('e52b5895b8bf3bc0c38fabf043e6a5aa9c5bce62b88cae10f5c261ebcde7f039','{"client_id": "3d542a35-094f-447f-9923-0a069957e097", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:38133", "audience": "http://127.0.0.1:38133"}',1799061781295950);
 CREATE TABLE passage_changes (
 	seq INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -359,7 +359,7 @@ CREATE TABLE passage_changes (
 INSERT INTO "passage_changes" VALUES(1,1,3,3);
 INSERT INTO "passage_changes" VALUES(2,1,12,12);
 INSERT INTO "passage_changes" VALUES(3,1,6,6);
-INSERT INTO "passage_changes" VALUES(4,1,19,19);
+INSERT INTO "passage_changes" VALUES(4,1,20,20);
 CREATE TABLE passages (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	account_id INTEGER NOT NULL, 
@@ -379,7 +379,7 @@ INSERT INTO "passages" VALUES(2,1,2,0,15,48,1683678496,X'01BBCA931BEB000004BA21E
 INSERT INTO "passages" VALUES(4,1,4,0,11,48,1683678496,X'02280C6D52C60000015541F07EAE000001C97D37124C000001A4A911041A000001D755B527E90000017C83B9A2C2000001D95AB08245000001467984EC01000001290C6D52C60000016BD1E4122D000001F61770F6250000',X'F605EC0401010EFF0F08FE1B000403FCFCF5F2F606F8F201FBFFFDFAFCF7F20AFFF9061402FC14EA00FC000EFF08F3FF07130F0E0E20F41F0000F713F6F7FF03E60705FB1BF5DEFFF0ECFCFE1CFBF8F4070914FF05FA060B00FEF81A05EFEAEFFA27090BFF060105ECF0E5060600FCFE0F0B0A1BE906FF091D0907EBFFFC1B00EBF7EC04FF09F408FFF4ED0AF20105130C1509F00FF6070215FF0EF90BFB030305100C08040B0FEFFC18050DFBE602FC1014EC05010FECFBF802F6050804F6F8FE1A02F601F8050D1AEBEEE10B18F81110F2E31D07F00CF0F907F6E90D0308000DEFE81209FCFB25E2F6FC130512F50D15F6E9FCFEF5F5F807FFF6F2E8F2F4F0DDF602F6F808ED061601ECF4091BDB0AEF0C02F7F7DC00F4FC01F6F50FF1F71AF8F90E19090E1EF9F40FF2FB00EB0204EEFFFC020F0404FE07F90B01E00400000E01130C16FB190CFD1615FC00D7F70B00FA02FAF0FE0907ED0125FF05010C0906FEFDEADE0BFB0AEDFE07010600EE0315FCF1FAF8070CF9140115ECF5F8E705','session store','Sessions are kept in Redis, with a lifetime of 24 hours.');
 INSERT INTO "passages" VALUES(5,1,5,0,11,0,1683678496,X'01325A9206D100000140A7D64F820000019A952AA277000001D576D83295000001514640D3770000017B3549B4110000017C5B2F6B8800000275A86D36EB000001335A9206D10000016B39978ADA0000016BD1E4122D000001DE1BD50DDB000001F61770F6250000',X'0018ECFFFBF30F0B190A10EFFE0703EAF908F706FCEC050F0D00FA0109FFEC1706ED0BFA1914F80100ED0FFCF4F2FC0D100C090BEF03FA0A0EFB10FDEB0EFEFC1BF3FBFCDEFD0E0503FE04F70FF80B14F2F0000007E916F307E5FF0AFA0E1415F114060E1DEF0A0B0BE7080507F0FAEFF201F4FCEFECFFFC040FFE12F0F90B00E0FF16E4F509E70811030517040B0AFA060B0CF5F7F3FFF90B1302011A0C05FA10EEFC0A0DFEF8F3F0FEFE03FB161508FCF7F80DE1F8FBDEFC00ECE9FA1404F1DB1F0B12FC0EF109081001FA12F7060307FA11F206E7FAF5FFF205110C02EF00DA19F51BFD0401EE2CF7E7FDEB01F8F8F600F9F8EC100317F40DFCE7FE0CEAEFFFEAE4F209F3F2F4F4F20BFAF6E51609120303000305E00FF81302FBF0060518F607F304FEFBFE0702F3DC1205071A030F0DFAF7EEFC02FDEC03E906FA15ED0006FF0D0F01060CFA020E0210ECFEF40606F4F509F90E06F5FF110F2806FF04FDF41109FE001607F6E9FAF7F404FFF010F706F70CFD051DF2F2F8EF1108E20109','money','Prices are integers in cents everywhere. Never use floats for money.');
 INSERT INTO "passages" VALUES(7,1,7,0,13,0,1683678496,X'01BC9A0625BD00000294B1B06053000001260DBFDCE300000175484FC5440000013B11B4E349000001C0263C6C64000001BBCA931BEB000001A5749374960000019890DC8669000001821D9C9D380000010DC045983000000146E618C522000001BF2B885ABE0000011C80ED1AC6000001BD9A0625BD0000018614AFBFEC0000010A968C4D290000',X'FBFDFF0B10E90E00F3F9F10CE20814DF0AE801FFFDFA1A16FCE6F6F1F0F70715E50318FA07FD07070C040B010DFA00FEF91CFB00FDEA0C13F9010B090705FB000A07EE0109FB07FC0413FB15F6E316FAF3E2F6FE06F2210D15FB0D09050F030208FBFF1100001A14FEFB09FA00F1080D29F3FCFFE104050F061404F401111F00FFF8050522E6FBFDEB12FDE3F7EAFF03FE17FE0C0DDDEEE9FC07EE21010F090AFE1AFBF306F7F8E7E8F6F1120BF5FE101B15E71BFBFFFEF31CF6110A1901D9E2FB0A03F80E080BFBFB0109FE2711FBF318F4F607010702FA020100F10C00F80003F1EA2DF5E601060C0A0AF507F9F9001DEF14001C00F4FDF514FAF2F0010102FD0401F90407FA0C0BFEF6FAF6030701FDFBFEF315FF00000CF6FC0E09F4FFF80703F307150DFD0100FAF20EE907F80EFFFAFCF803F9F3030713F8FF0309FF00F30CFE040DF608EE04FDF5FEFB0510E6E212EEF5F60D16E6EF1F0E140C04F601EDEDED0EF40E090DF1EAE601FDF9E409FAED05FBE7FD05F500F2F0020302F9F6','flaky checkout','checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.');
-INSERT INTO "passages" VALUES(8,1,8,0,14,256,1683678496,X'0165304781B6000003C1D7B621840000017437481D690000016605278B21000001F142101C71000001344C4136B7000001182F3E228A000001E8544F4F3100000164304781B60000018614AFBFEC0000010A968C4D290000',X'050E07F81DEEF10BFE01110803FE0908E9F5F8FAF4D60EEE0710FE030DEBFD0910FE10140A09F70003050A04FD08FCF0FAEDE7FEDAFF030403090A0E10FAF8090D06FBE2FAEC14F804FCFA0507080700E900F90709110CF6FDFEF7FCDD150DF1F9E8ED02FAF3220A05F8F717FF0CF9F2070AF7EDE7EC09F0170E03EBEAFA010002F6040707040CF6FBF8F1ECEB2C12F3020EF4FB02EDFA0702FB150EEA00EDFB0EFCFBFFFBF5FC0D0506FB02FF03FEF30208070F16F404EA0AFCFF05EF0CEE17F30E0306FDFB0B0713F609F8F0080214F811FDF101F9FBFBF60C0B0AF818F400FEECFDEFFC050B0B10010C07E4F7EEF616E90B0002100111F7031A0407FD1BE7ECFC0806EDFD03F009FEEE08FCF52DE2FDFC11111103F300FE150FFB17F100E0F316F118EC15EE0901FBEFF9FD0A17E4FF00FA0A1009E9FB0505FAFE05260C00070A17FB09FC170A13F407FEEC1E09F5F0120BDDE7F60A07F7F80303FFF5060D0B0717070B12FBE3F2FB11FAFF09F000DE0519F6F10617F10DFA121311EB0E13','image sizes','Product images are resized at the edge, so the build has no image step.');
+INSERT INTO "passages" VALUES(8,1,8,0,14,0,1683678496,X'0165304781B6000003C1D7B621840000017437481D690000016605278B21000001F142101C71000001344C4136B7000001182F3E228A000001E8544F4F3100000164304781B60000018614AFBFEC0000010A968C4D290000',X'050E07F81DEEF10BFE01110803FE0908E9F5F8FAF4D60EEE0710FE030DEBFD0910FE10140A09F70003050A04FD08FCF0FAEDE7FEDAFF030403090A0E10FAF8090D06FBE2FAEC14F804FCFA0507080700E900F90709110CF6FDFEF7FCDD150DF1F9E8ED02FAF3220A05F8F717FF0CF9F2070AF7EDE7EC09F0170E03EBEAFA010002F6040707040CF6FBF8F1ECEB2C12F3020EF4FB02EDFA0702FB150EEA00EDFB0EFCFBFFFBF5FC0D0506FB02FF03FEF30208070F16F404EA0AFCFF05EF0CEE17F30E0306FDFB0B0713F609F8F0080214F811FDF101F9FBFBF60C0B0AF818F400FEECFDEFFC050B0B10010C07E4F7EEF616E90B0002100111F7031A0407FD1BE7ECFC0806EDFD03F009FEEE08FCF52DE2FDFC11111103F300FE150FFB17F100E0F316F118EC15EE0901FBEFF9FD0A17E4FF00FA0A1009E9FB0505FAFE05260C00070A17FB09FC170A13F407FEEC1E09F5F0120BDDE7F60A07F7F80303FFF5060D0B0717070B12FBE3F2FB11FAFF09F000DE0519F6F10617F10DFA121311EB0E13','image sizes','Product images are resized at the edge, so the build has no image step.');
 INSERT INTO "passages" VALUES(9,1,9,0,13,0,1683678496,X'013E64477ECC0000019E96F590370000027F8A0854BE000002E49D05FF9B000001AEF5209F120000014D4B8BF54C0000011F17447E940000010D3A65D10E000001723366B72F0000013F64477ECC0000018614AFBFEC0000010A968C4D290000',X'EC19FF00F8E9F7E103040CF1FCE505EB01FDF2FAF7F7EDFA09FA0800F3F305E7F3FB001905F0FAFF10EFFFF70200EF09EC0AFCF4EE1FF6FB0F14FCF816FC0D06F9030BF70AF1F9FAFBFF000113070CED07FC10120105EB0F00FA16FC03EBF5F4F70CF011FE0CFAFA12EF010603FFE9FD14FAFB26ED0415001519F6DCFE131A00FE15FEE60CEC0E0400F607F8FEF4ECFDF519110CFBE4FF0303F5F60C06081FFC0C0FEBF701F309DCFEFCF008F6FAFEF3080DFD020802EDFC0AF5FCEE13F704FB1306FB04E1020B0716F4E9F504FEEF070DF3040A071413EEF50CFE08FEF12500FFFBE4120A01F71CFE0208FAFDFE0FFE03EC1AFF21F9000E0BFB0306F0FE06E4F91B04EEF820080318EFF30AFE00F3FA0004ED060705F43511F7F4FBEC0309200F030DFF08010D09F3ED0102FBFCDEF3FA0C1BFA07F90809070AFD0BF60AF500F4050E0D1F0404F8E70404F808F602DDFCEDF3EFF7F110E1FA0A1710F5FDEC03FBFEF4FAE0F8ECF9031405081606F6F31D0BF2FA110E07F814FE12130BFB0702','webhook retries','The payment provider retries a webhook for three days. Handlers must be idempotent.');
 INSERT INTO "passages" VALUES(10,1,10,0,11,0,1683678496,X'0102890E9C0E000001D219FCD6BE0000024D1D5AB4D3000002A89FCDE910000001F3FDD34AB5000001814FC767B4000001E4F0E7E7A60000014A076B517D000001A835BF4BE000000103890E9C0E0000018614AFBFEC0000010A968C4D290000',X'0AFF060B12F3E4EBF8070100FDF8F4F2F4F60500000002F4FDF7F8F801FBEB1D07160518FBFD00F50E13F20BFE0802F90E01EBFEEDFD0511F0F907011803F70016FA18FF17FA0109EB010B190CF202F303040902EDE008F907FE0AF4FDF5F613081E1802FA020000D605011EEA07F50207F5FF10F6FD051316030BE8F423FC000312FFFEF8FB0F0BF60AFC0EEF03F7F91223E3EAF5FD07F7050FFCFA03FEFB04FA0503090AFF0700F30AF9FCFC14EDF21B09050AFA0B0A1911F30A190B08041305040C0B0DFB04F80FF018E201FFF3FA02FBEDF813E608EF01F3F60BE6F100000DD30D0CF2E9F506F909F6F309EDDD0C16EEFC10FC08EE0BD9FF1809F9F602F3F1FEFB1006FDEA0AF910F6FF0CF2FDFE170414010BE408F4E500FB0E010F0103FB020800F903FAFFE2FBF2FD000B0001F90707FB0717011CF405FEF9FF00FC00091F0B0219FDF730FA0006F4FC1A02E9F4F4F0FBF11611F10F060FFAF400FE01E8090EE8FC0DF0F8010A0C06F505E90C13EDFDEBE1050A04FE17160612D6E3FF','search index','Rebuilding the catalogue''s search index takes about four minutes on staging.');
 INSERT INTO "passages" VALUES(11,1,3,0,13,0,1683678496,X'01EA4BF452A700000291915251CF0000016F05F65366000001443976FD25000001B11DFA73E00000013B1BD13C060000017483632642000001A622A4B8920000012EEFEFAAF2000001EB4BF452A70000016B39978ADA00000109EE00C328000001DE1BD50DDB000001CF5463E9520000',X'09200E0D08FFFBF4122107FFFFFB0AF5FDFCF213F0120D080101F9F307F201211119F11F0408FFFBF9130D0FFA00F9EFF2E1F5FEF3FEFBFFFF0D080D0D0EF00012EE1A0BE10DFBE8ED06EEFAF30AF4ECE3EDF101F30507F806FD01F513E60B02F2FAE70A1A2400F9FBFA0CF50203FB0FFEED0812FFF6FF011200EF05E8EE06001D07ED00020E01E6FD0A0FE20018F4FAFB18F912FB0CFDFE06F90E05EBFDF3F900020CF8FCED08F4FC0CE3FC10020A00090E1B141CFD151A18FEEC01F905ECFCFE0BF21204FCF30BE404FEFBFB0013F8F3F2F9090713130FF70C070013F90500F0F9ED16F3FBF1E2140404F900F51EEEF6F40F0D0A0E010903FBFE06F8FB0205DCFD03E8EA13E90A02F8090DE4EBFE0CFC0BF3F509EE07F7FC0E05FD040D0D0402050104FD0417FDFB0D0B09F5E40303010AF001FCF0E710FD07F2030CF5EC00FC00EE031501F8F0040DFE05F70502F4F7E2E9FB07FCF402F80D1C3DF3FF1705E906FB071E0818F7F2F7030AE207F500FFF5F3F3041D0314090900F00F0800EE','commit style','Small commits with a short imperative subject. The body says why, not what.');
@@ -388,17 +388,18 @@ INSERT INTO "passages" VALUES(13,1,15,0,2,0,1683678496,X'0148AC7ECB8D000001BC296
 INSERT INTO "passages" VALUES(14,1,16,0,90,128,1683678496,X'12B9A6E2B12C000012BBCA931BEB000012214481EAB4000001B67172AFB7000001B8A6E2B12C0000',X'FF0CFCFFFBF0FBFDFFEEEB05020BFBFE00F608FC0BF90E09FC18FFF8F9E6EC0502F4F7E5EB0C09180FD80F16F71EF9F81212E8FAFA0D0717000A160C0128030C1605E5090903FE10FBF7EEF610F20FFD07EB00F90910FD0A0700FEE0F6020B02F00CFFF212F405F9FB06FB01FCFA05011D0FFB09F712FB19FF050DF00A10160000ED0A050001F70FE910030AE51005031204F7F21427F3FC03EF0C16F50707F0EF1813FCF70CF2E8E903EFF9ED0A0E040E0A05FBEBFD150CF509EE1205E4FDECF30404EFFF0907E203FA02011207DFFDFA0811FC070CFC120711FCEB0E050B000A0FFE0AFDF5F7EBFE13FFFEE90CF8E2F9F4FC17EA0301F7FA0F0F1502FDF4E2F609E50CFB0501FB0FFEFEF0F006F1EEFB0709F3FA02EDEE1C03F3160807FAF6E3FCF00111F5FBFAE4170809EDFEF3EBF4E9FF1BEA0416FB0C1B0506F20A0D00EA0307F60B051EFBFA11100407F004FEF70402010BFDE9180E0DEA0901151B0605E4EEF8F404FC11F8FCF0EFF00005E7F51800EE16081BF5040B03050A03FA05','manual','The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night.');
 INSERT INTO "passages" VALUES(15,1,16,1,90,128,1683678496,X'12B9A6E2B12C000012BBCA931BEB000012214481EAB4000001B8A6E2B12C0000',X'0B0BFDFCFCF5FFFF08F0F6FF0A0C0406FAFFF7FF05F20A0DF81FFEF1F0E3EC01FEF7FFEAEB0D0A1B0ED80B18F21902020B11EAF1EE10061501091315022A06141101E50405040614FEF6EDFA18F31B0409E9FFF90611FB0AFFFDFCEFF6FF14F5F40A04F70FF20500FA09F501F7FB0CFD2017FC0BFD0EEE14000B06EBFE0C1500FAED0B0301FEF911E309FE01E90C04021506F9FE1323F3FBF6E00D0CF60306ECE81B10F3050AF9EAE203F5F9F5060E0411040DFFF0FC1005F10BE51504E1FCE6FBFB03F201080BDF09FA03050C0CDFFE01020FF50B0BFC0E0D14F7F112021600070FFB0B02F3F9E5F615FCFEEF09F6E2FEFCFA16ED04FFF8FD0D0F0E0A06F6E2F701E909FAF307F00BF309F3F209F5F5F70702EFFEFEEFED14FFF71B060BF7F4E8FCF1090AF2FDFCDD160C0BEF0AF4F5FBF3020DF1FE17FA09150306F50C1600F30902F804041CFCF8101106FFF205F4F0FD07F709FEF1210A0CE702050B1BFF03E1F5F7ED09FA0FFBFCF8F0EE0205E9FB18F9EB180612EDFA11000B0E0AFE04','','The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night.');
 INSERT INTO "passages" VALUES(16,1,16,2,90,128,1683678496,X'12B9A6E2B12C000012BBCA931BEB000012214481EAB4000001B8A6E2B12C0000',X'0B0BFDFCFCF5FFFF08F0F6FF0A0C0406FAFFF7FF05F20A0DF81FFEF1F0E3EC01FEF7FFEAEB0D0A1B0ED80B18F21902020B11EAF1EE10061501091315022A06141101E50405040614FEF6EDFA18F31B0409E9FFF90611FB0AFFFDFCEFF6FF14F5F40A04F70FF20500FA09F501F7FB0CFD2017FC0BFD0EEE14000B06EBFE0C1500FAED0B0301FEF911E309FE01E90C04021506F9FE1323F3FBF6E00D0CF60306ECE81B10F3050AF9EAE203F5F9F5060E0411040DFFF0FC1005F10BE51504E1FCE6FBFB03F201080BDF09FA03050C0CDFFE01020FF50B0BFC0E0D14F7F112021600070FFB0B02F3F9E5F615FCFEEF09F6E2FEFCFA16ED04FFF8FD0D0F0E0A06F6E2F701E909FAF307F00BF309F3F209F5F5F70702EFFEFEEFED14FFF71B060BF7F4E8FCF1090AF2FDFCDD160C0BEF0AF4F5FBF3020DF1FE17FA09150306F50C1600F30902F804041CFCF8101106FFF205F4F0FD07F709FEF1210A0CE702050B1BFF03E1F5F7ED09FA0FFBFCF8F0EE0205E9FB18F9EB180612EDFA11000B0E0AFE04','','The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night.');
-INSERT INTO "passages" VALUES(17,1,16,3,38,128,1683678496,X'06B9A6E2B12C000006BBCA931BEB000006214481EAB4000001B61DC223ED000001144F609E61000001AFCBD7D27B00000129630ED892000001B8A6E2B12C0000',X'040BF7010CFEFE0607ECF3FF04FC0603FCEFFCEDFFF90D13F61BFEF7F3F1E40208FF06F3EF13051114DC0312EE12F3F91018F6F3FB20071BF9060505052204080BFFE60F09F7000DFCFBF8ED1DEF0F0603EC00FE121D00070BEEF5F2F0FE1DFAF50901F70FF40A0407FCF90401F10E00250BFC03EC0FF11FF50209F1FA070600FDED06F50102020CE90004FCEA0CF6F60B0306FA102FF2F5FEE70A17F80B08FAE8150CF1F50BE6F3E70DFCF8F1F70DFD181010FAF2FA0300E602ED1502E400ECFD0006F5070107DD08F4F6F61C0ADCF705FB16010D08FC050D0AFAF301FA0A000A06F50DFEF8F7F2F918F107F70BF9ED00FCFA18FC0400EDF715090EF3F5F8EEF40BED0DEEFA0AFA02EFFEFBE212FAF4F80BFEE8050AFCEF1211F70F11FCFAEEEFFEFEFE0EF3060DE10A0112F4FAE9F7EDE2FC01EBF418FA0805070BF1151500F51404FB0AEF2000F91D0FF90EE60EF7F40200F60807F913050FFB0D080E1F040DE9F101F608F610FFF7F3F1EE0207FCF52BFEF11B0612F6010D0A07FE0CF8FE','','The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The spare valve is in the blue drawer.');
-INSERT INTO "passages" VALUES(18,1,17,0,0,0,1683678496,X'012E19E65BAF0000',X'ED1500FA0AED170108F90FF60F09E5F0F3ECE9FCDC100B03FD0EF80904EBF0091003F40F03EE02FC13FDFE09FFFA0DFAFCFEECF403EA030003EB0BEE1113E513FD0B0FFAECF014F8F4DDFFFC140206090CF0FB0304F7F512EE0DD4050206F7F108FAF32BFBF411FF0201EC0508F8EAEEFE0D12FFEFFB18ED0EF4F608F1EA1400FFF90A050B07FB00F411FEEFFD0A0B02F9F3F90FFEFD0103FC0307E8FDFE040C1908F5E805FEFA03FF04F11408101408F001FC03E5FDF3FF07F9FEFC0814EE07FD03F5101004F8090502F0F7F603FDFA03FB03ECF8FEFAE100F4F9141A17ED00FE0AFF0506031B160315E806FDF800010CEBF809E10B1AF9F41C2304EE0D0903F8F7F90F0F04060B1008162007ECFB060D0CF4F6FD04FFFDE80EFAFFF20AF4000007EF07F7021B08EF05F5E60E18101301F0FCFAF5FDF7F40202FC100F0E090006F0F5F40E21F10007F31024EE020D01E61701FDEEE7FFFDF4F6EF2D04EC0E0607FA09E6F3130704EBF41EFE081413F9F5FE07FA090FFBF803EF100D1DFAF621','picture','');
-INSERT INTO "passages" VALUES(20,1,20,0,7,18,1683678496,X'01938AD34B1E000001882854CD7C000001AF2A66FC680000015FD9D54935000001928AD34B1E0000',X'16F3120CF30EF6F9F7FAFFE3DD01FBFC0CF20415F5F6F50D001B05FAF30204FAE60E09FA1BEE1E0805FCF804000811F6FC11FA09F6FCF519FF10060910FBF110FFEEF91412F4F0FF09FB0F0A09F907FC1201EA01FCE20CF20A0D0B0AFBF6FA06EC1CFC14FB1D0105E706FAF1FE01FBFFFBFB09070CED1227FE02F80CF3FD0300FD0902181607DD02F1010F05EFFAFF13FB03ECF5F8F3F7070B0BF6E20A01E918F5FFFA11F1FA060501FD00FE1102120015E3F4D6E80C0EFBF70A1AFB050407040FF8FB1818F702001200F008F4FCEE0CFB06E7041D0408E6F212FA0A06F0EF0018EE05F6FB04F00E0A0BE1E5220AF8000AEC0404FC17E21510F7FB00F1FBE5FEFC02FE2405F8FD1DF8E7F005FF0EFB1106F31BF6D5F9FF1203EDEDFAE80AFFF4F503F1FAFA0F0DF1F50F01FB1AFEFCF7E9F9050211FDF5E8FC07F801F6ECED000AFA081202060D11FB1CF80005FC0CFE1802FA10FB100103FF00FB09ECFC090709F6F6F20B00E3E400EAFA04F10416F0080AF70E13070909F802F9051508EDF1','diary','I am thinking of moving to Lisbon.');
-INSERT INTO "passages" VALUES(21,2,21,0,6,0,1683678496,X'015085D2BC66000001B80ACBFC9C000001DB93240A1C00000175A86D36EB0000015185D2BC660000',X'0904FA0AF3F6270911F615E408050EEFF5FAFCF704DF09FC1607FAFE04FBFA1B06ECF5F61615F4F2ED0211FA060A001205141007FD160E120AFDF90CE607F7FB0CF8F107E3F904F90102E7EE10FD0B01F9FF09F7190FFEE1F8090B011C0A0606F41C061411001C06030409060301EC020507030B0307F9011019FE04EFFE0600F6F606F5F502F510EF130102FB020BFAFF0A1B0B0EFD0902FB0B00F8010903F70AFAF5FE17F3EEFDF604F907E50E19000517EBFFEE0704F908F6EF0AF505F20BEB1A0EFAEB0DF004FF1CEDED18F7070EF4FD021E0B260CFAFEF50CFB1303E900E104F50000030D0B07FCEC00020809EB1108F8FB050A0C0CF21207EFF21314E0FAF0F8E1F9F2F607F6F00711F604F71411DFFEEF0107D8040CF719EAFD01001CF4F90CFF09F6F5F707FCF013EFF91F08F50706EDFDF4FDF107F9F601F3FEF500FBDE06FDFF01F300FB1C0F1FEDF8E8F1190DF6F6040805E4ED03072A02EA06FAEF01FA03F303E9FBF0E7FE0B0907E8F811E401F50B09FDF8EEF9F3080DE303F7','money','The other account counts in yen.');
+INSERT INTO "passages" VALUES(17,1,16,3,30,128,1683678496,X'06B9A6E2B12C000006BBCA931BEB000006214481EAB4000001B8A6E2B12C0000',X'090BFA0201EEFCFC06EEEEFE0606010308F602FA0AEF0C0FF918F7EFF2E9E601FFFAFFF1F307091819D90818F015FDFF091AF1F1FC0E0619F80A110AFE23020A1004E5060AF9000D05F9EBF61AEE1D0411E9F7F50D11020D07FCFDF1F1FF18F7F20E03F30CF1030306FFF4FFF6F909FD1E0B010FFB14EA17F70F08E6040C1600FBEC0BFBFDFEFB0EEE0507FBEC0B06FD150400FF1323F1F8FDE10713F6080FEAEB160FF10009F4ECE803FCFAF30B09FF0A0A0F02F1F90D0AEA01E21207E1F9DEF30006F4FB0710D80AF7FD011612DEFD060613F6130DF610080802EC0EFC0E00060BF71301F4F4EFF913F901F106F8E2FF01FB16F505FAF1FD0B06080600F3F3F206E90FF5FB0BF40CF204F1EE10F4F6F90BFBF40508F3EC1103F8140B03F9F4E6FDF80613F10104DF1A000DF306EDFBF4EFFB11F1FA16F910160802EC121900F1090AF80A0619F9FA14130308ED08F8F9020BFD08FFF1190A0AF307010C1F0906E4F0FEF309F712FDFAF6EEF001FFF1FA23FEEC110318EDF40407060D07F503','','The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night.');
+INSERT INTO "passages" VALUES(18,1,16,4,8,128,1683678496,X'01B61DC223ED000001144F609E61000001AFCBD7D27B00000129630ED892000001B71DC223ED0000',X'E70BF1FF1017060E0BF40A0AFFF0FA00E3E8F2E6EB18060EF71B030AF60CEB0A060417FFF50C02F201FBF502FE0AF4F0150801F8031E070DFFF8EE0315FFFF13F7FFFC0705F214FCF5FE13F218FBFA0FEA00180D041A05F70AE9EA00FB000909F905F3100A02010702F8021410E9070724FEEBF7E405000B03E9F80ADAF3E5000AFD11F9010D1204E9F404F8E402DCE2ED1001F50612F8ED04130103100DEE19F9FAF7F1EB02EA070514F30103E90D03210A00FA0801F8EF0209070BF30B121310FE000311F5F4FFFBF5E7F210F8F2F5F5DF0A12FEF908E61406ED0BF0F5FF00FFF1F602030107040215F9170A0D0812FD00FC130A080D02F01607FFE7FCFDF5E8120700F6F2FD05F4FCF114E5F817EB090A00E4000D0A060C15FBFC0C0707F30D060BF4F9FC0B1EFEF20A0503E9F0FBF7EDFFEFFAEF0CFBF3E9F51004120400011301FA0FD90A15FE1209F50BE70EF6E8FCF0E9FF1311F2F7FD121115FD09F81CFC0508F616FEFAF7F7EF09F2090813EC1AFD061106F9040207FF04E91C06F9','','The spare valve is in the blue drawer.');
+INSERT INTO "passages" VALUES(19,1,17,0,0,0,1683678496,X'012E19E65BAF0000',X'ED1500FA0AED170108F90FF60F09E5F0F3ECE9FCDC100B03FD0EF80904EBF0091003F40F03EE02FC13FDFE09FFFA0DFAFCFEECF403EA030003EB0BEE1113E513FD0B0FFAECF014F8F4DDFFFC140206090CF0FB0304F7F512EE0DD4050206F7F108FAF32BFBF411FF0201EC0508F8EAEEFE0D12FFEFFB18ED0EF4F608F1EA1400FFF90A050B07FB00F411FEEFFD0A0B02F9F3F90FFEFD0103FC0307E8FDFE040C1908F5E805FEFA03FF04F11408101408F001FC03E5FDF3FF07F9FEFC0814EE07FD03F5101004F8090502F0F7F603FDFA03FB03ECF8FEFAE100F4F9141A17ED00FE0AFF0506031B160315E806FDF800010CEBF809E10B1AF9F41C2304EE0D0903F8F7F90F0F04060B1008162007ECFB060D0CF4F6FD04FFFDE80EFAFFF20AF4000007EF07F7021B08EF05F5E60E18101301F0FCFAF5FDF7F40202FC100F0E090006F0F5F40E21F10007F31024EE020D01E61701FDEEE7FFFDF4F6EF2D04EC0E0607FA09E6F3130704EBF41EFE081413F9F5FE07FA090FFBF803EF100D1DFAF621','picture','');
+INSERT INTO "passages" VALUES(21,1,20,0,7,18,1683678496,X'01938AD34B1E000001882854CD7C000001AF2A66FC680000015FD9D54935000001928AD34B1E0000',X'16F3120CF30EF6F9F7FAFFE3DD01FBFC0CF20415F5F6F50D001B05FAF30204FAE60E09FA1BEE1E0805FCF804000811F6FC11FA09F6FCF519FF10060910FBF110FFEEF91412F4F0FF09FB0F0A09F907FC1201EA01FCE20CF20A0D0B0AFBF6FA06EC1CFC14FB1D0105E706FAF1FE01FBFFFBFB09070CED1227FE02F80CF3FD0300FD0902181607DD02F1010F05EFFAFF13FB03ECF5F8F3F7070B0BF6E20A01E918F5FFFA11F1FA060501FD00FE1102120015E3F4D6E80C0EFBF70A1AFB050407040FF8FB1818F702001200F008F4FCEE0CFB06E7041D0408E6F212FA0A06F0EF0018EE05F6FB04F00E0A0BE1E5220AF8000AEC0404FC17E21510F7FB00F1FBE5FEFC02FE2405F8FD1DF8E7F005FF0EFB1106F31BF6D5F9FF1203EDEDFAE80AFFF4F503F1FAFA0F0DF1F50F01FB1AFEFCF7E9F9050211FDF5E8FC07F801F6ECED000AFA081202060D11FB1CF80005FC0CFE1802FA10FB100103FF00FB09ECFC090709F6F6F20B00E3E400EAFA04F10416F0080AF70E13070909F802F9051508EDF1','diary','I am thinking of moving to Lisbon.');
+INSERT INTO "passages" VALUES(22,2,21,0,6,0,1683678496,X'015085D2BC66000001B80ACBFC9C000001DB93240A1C00000175A86D36EB0000015185D2BC660000',X'0904FA0AF3F6270911F615E408050EEFF5FAFCF704DF09FC1607FAFE04FBFA1B06ECF5F61615F4F2ED0211FA060A001205141007FD160E120AFDF90CE607F7FB0CF8F107E3F904F90102E7EE10FD0B01F9FF09F7190FFEE1F8090B011C0A0606F41C061411001C06030409060301EC020507030B0307F9011019FE04EFFE0600F6F606F5F502F510EF130102FB020BFAFF0A1B0B0EFD0902FB0B00F8010903F70AFAF5FE17F3EEFDF604F907E50E19000517EBFFEE0704F908F6EF0AF505F20BEB1A0EFAEB0DF004FF1CEDED18F7070EF4FD021E0B260CFAFEF50CFB1303E900E104F50000030D0B07FCEC00020809EB1108F8FB050A0C0CF21207EFF21314E0FAF0F8E1F9F2F607F6F00711F604F71411DFFEEF0107D8040CF719EAFD01001CF4F90CFF09F6F5F707FCF013EFF91F08F50706EDFDF4FDF107F9F601F3FEF500FBDE06FDFF01F300FB1C0F1FEDF8E8F1190DF6F6040805E4ED03072A02EA06FAEF01FA03F303E9FBF0E7FE0B0907E8F811E401F50B09FDF8EEF9F3080DE303F7','money','The other account counts in yen.');
 CREATE TABLE passwords (
 	account_id INTEGER NOT NULL, 
 	hash TEXT NOT NULL, 
 	CONSTRAINT pk_passwords PRIMARY KEY (account_id), 
 	CONSTRAINT fk_passwords_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "passwords" VALUES(2,'$argon2id$v=19$m=65536,t=3,p=4$yvNXg5z8/KT/QSIYQlh7hg$B8tvnES5nOK1B9ER4zNZJj1eNVTLIbpxWNMSlrcZovE');
+INSERT INTO "passwords" VALUES(2,'$argon2id$v=19$m=65536,t=3,p=4$yFBqbsxViy6s62KY68q6Mw$TgUzZzqijb3daCvgcXXoO8VTBBDVekJ2JipyxtiwsoM');
 CREATE TABLE retries (
 	agent TEXT NOT NULL, 
 	client_id TEXT NOT NULL, 
@@ -425,8 +426,8 @@ CREATE TABLE sessions (
 	CONSTRAINT fk_sessions_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_sessions_agent_id FOREIGN KEY(agent_id) REFERENCES agents (id)
 );
-INSERT INTO "sessions" VALUES('ses_skhhzzghmy7k',1,1,'','w_6zdyahtkhgbd','example.com/team/storefront',1,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799057056573862,1801649056573862);
-INSERT INTO "sessions" VALUES('ses_piulugg2mp5d',1,5,'','w_i6s7ooro6a2r','',0,NULL,1799057777280461,1801649777280461);
+INSERT INTO "sessions" VALUES('ses_5xyjvwmnciw3',1,1,'','w_nm763jdgsql2','example.com/team/storefront',1,'c2627c2cbc7b9e8a94ad7e8b975a2ec38850d4070efe756e97ece8bc5535d8a4',1799059260524660,1801651260524660);
+INSERT INTO "sessions" VALUES('ses_xjir3s2ks3xf',1,5,'','w_zp326czjipho','',0,NULL,1799059980925326,1801651980925326);
 CREATE TABLE shares (
 	capsule_pk INTEGER NOT NULL, 
 	fleet_id TEXT NOT NULL, 
@@ -438,8 +439,8 @@ CREATE TABLE shares (
 	CONSTRAINT fk_shares_capsule_pk FOREIGN KEY(capsule_pk) REFERENCES capsules (pk) ON DELETE CASCADE, 
 	CONSTRAINT fk_shares_fleet_id FOREIGN KEY(fleet_id) REFERENCES fleets (id) ON DELETE CASCADE
 );
-INSERT INTO "shares" VALUES(1,'fleet_bwgeqdaj2ijh',1,'example.com/team/storefront',1799057056575020);
-INSERT INTO "shares" VALUES(2,'fleet_zpfhqg22bn57',1,'',1799057777280590);
+INSERT INTO "shares" VALUES(1,'fleet_if2ryjolp54v',1,'example.com/team/storefront',1799059260525276);
+INSERT INTO "shares" VALUES(2,'fleet_uk22iph2dohj',1,'',1799059980925561);
 CREATE TABLE sign_ins (
 	digest TEXT NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -448,7 +449,7 @@ CREATE TABLE sign_ins (
 	CONSTRAINT pk_sign_ins PRIMARY KEY (digest), 
 	CONSTRAINT fk_sign_ins_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "sign_ins" VALUES('79e91b73be7b140852a708bd4e74e3c8c25c6e85d96f2b6079a8f35bd8487a89',2,'session',1800267378032353);
+INSERT INTO "sign_ins" VALUES('925e3e46fe513d7526aa8fb961b28e536ffbd73c6ee501d7727bc576f1e429f4',2,'session',1800269581536300);
 ANALYZE "sqlite_master";
 INSERT INTO "sqlite_stat1" VALUES('facts','sqlite_autoindex_facts_1','1000000 1');
 INSERT INTO "sqlite_stat1" VALUES('accounts','sqlite_autoindex_accounts_1','1000000 1');
@@ -531,11 +532,11 @@ CREATE TABLE tokens (
 	CONSTRAINT fk_tokens_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_tokens_credential_id FOREIGN KEY(credential_id) REFERENCES credentials (id) ON DELETE CASCADE
 );
-INSERT INTO "tokens" VALUES('7892bbd3a86cd6c8eb42cc2423d44c1cb26b5810bcff1f06651e5cab928d1db4',1,'k_mp24rmf4a56s','key','["memories:read"]',NULL,NULL,NULL);
-INSERT INTO "tokens" VALUES('1208591b744e7d5e470e9bfc04ffd9f8c45734300ed992f6d1078822be5a56e3',1,'g_d3bbhury6azt','code','["memories:read", "memories:write"]',1799057897663482,1799057777688494,'{"client_id": "d13b3cef-a4f7-49aa-be67-881b93e19bfb", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:38691", "audience": "http://127.0.0.1:38691"}');
-INSERT INTO "tokens" VALUES('70e8cd1ca73b6945fa6b32160b707e3e721c553ca1b844f53fbd86298a02caee',1,'g_d3bbhury6azt','access','["memories:read", "memories:write"]',1799061377689443,NULL,NULL);
-INSERT INTO "tokens" VALUES('869ff5f02fff9eb9df82e537c1a79aecbf1843406f662617f55e1b10e766275a',1,'g_d3bbhury6azt','refresh','["memories:read", "memories:write"]',1806833777689547,NULL,NULL);
-INSERT INTO "tokens" VALUES('fea00be043de303ca95c3d0bf0939f56fbaa67672f16caab5a77097a0a6c908a',1,'k_hy47oazws5mo','key','["memories:read", "memories:write"]',NULL,NULL,NULL);
+INSERT INTO "tokens" VALUES('bb23c1c81691c66e6fe2a4152de67e3c42ec41e366cc1c173eb5d7be9e47b074',1,'k_xd4qxqmow625','key','["memories:read"]',NULL,NULL,NULL);
+INSERT INTO "tokens" VALUES('da0b75742228f4d8fc3d5180874d9cb1b580869e109422c489cb70d6481313fa',1,'g_r7szfktrki4x','code','["memories:read", "memories:write"]',1799060101274450,1799059981286407,'{"client_id": "3d542a35-094f-447f-9923-0a069957e097", "client_name": "Some App", "redirect_uri": "http://localhost:8787/callback", "redirect_uri_given": true, "scopes": ["memories:read", "memories:write"], "state": "a b&c", "challenge": "7w_YNF9DSfIdPf_pRjSq646_kPr-2-o9NAl16JGghdM", "issuer": "http://127.0.0.1:38133", "audience": "http://127.0.0.1:38133"}');
+INSERT INTO "tokens" VALUES('5890db3de73bfb5d78ccf4c951c979229725d22c0677edd52b60decc7ec75910',1,'g_r7szfktrki4x','access','["memories:read", "memories:write"]',1799063581287026,NULL,NULL);
+INSERT INTO "tokens" VALUES('68ba723e8397043ce083630561f36f59ef1ca3fad931030971ad5c16a51c1ccf',1,'g_r7szfktrki4x','refresh','["memories:read", "memories:write"]',1806835981287103,NULL,NULL);
+INSERT INTO "tokens" VALUES('a3fe2f0426e5dcec8c48a759379738a39fdaeeceb2825f4a3c0f8549f29b2dd5',1,'k_r2znpntvmshz','key','["memories:read", "memories:write"]',NULL,NULL,NULL);
 CREATE TABLE vaults (
 	account_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -573,28 +574,28 @@ CREATE TABLE versions (
 	CONSTRAINT fk_versions_account_id FOREIGN KEY(account_id) REFERENCES accounts (id), 
 	CONSTRAINT fk_versions_memory_pk FOREIGN KEY(memory_pk) REFERENCES memories (pk) ON DELETE CASCADE
 );
-INSERT INTO "versions" VALUES(1,1,1,'human',1796897776184110,'current','',NULL,NULL,'["release"]',NULL,0,NULL,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.',NULL);
-INSERT INTO "versions" VALUES(2,1,1,'human',1797156976211112,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with npm test. They need a local Postgres 15 on port 5432.',NULL);
-INSERT INTO "versions" VALUES(3,1,1,'human',1797416176231527,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why.',NULL);
-INSERT INTO "versions" VALUES(4,1,1,'human',1797675376256273,'current','',NULL,NULL,'["architecture"]',NULL,0,NULL,'Sessions are kept in Redis, with a lifetime of 24 hours.',NULL);
-INSERT INTO "versions" VALUES(5,1,1,'human',1797934576267595,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,0,NULL,'Prices are integers in cents everywhere. Never use floats for money.',NULL);
-INSERT INTO "versions" VALUES(6,1,1,'human',1798193776279248,'current','',NULL,NULL,'["ops"]',NULL,0,NULL,'The nightly CSV export to the warehouse runs at 02:00 UTC.',NULL);
-INSERT INTO "versions" VALUES(7,1,1,'claude-code',1798452976308650,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.',NULL);
-INSERT INTO "versions" VALUES(8,1,1,'codex',1798625776339129,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Product images are resized at the edge, so the build has no image step.',NULL);
-INSERT INTO "versions" VALUES(9,1,1,'claude-code',1798798576369146,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'The payment provider retries a webhook for three days. Handlers must be idempotent.',NULL);
-INSERT INTO "versions" VALUES(10,1,1,'codex',1798971376406588,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Rebuilding the catalogue''s search index takes about four minutes on staging.',NULL);
-INSERT INTO "versions" VALUES(3,2,1,'human',1798798576423695,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why, not what.',NULL);
-INSERT INTO "versions" VALUES(11,1,1,'codex',1798798576436893,'current','','example.com/team/storefront',NULL,'[]',NULL,0,NULL,'The dev server listens on port 3000.',NULL);
-INSERT INTO "versions" VALUES(12,1,1,'codex',1799054656451401,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.',NULL);
-INSERT INTO "versions" VALUES(13,1,1,'claude-code',1799056696458046,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,0,NULL,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.',NULL);
-INSERT INTO "versions" VALUES(14,1,1,'cursor',1799057416473396,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,0,NULL,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.',NULL);
-INSERT INTO "versions" VALUES(15,1,1,'ada',1799057776630852,'current','',NULL,NULL,'["\u00e9", "Z"]',2799057776630818,1,NULL,'''Quoted'' "text"\
+INSERT INTO "versions" VALUES(1,1,1,'human',1796899980344681,'current','',NULL,NULL,'["release"]',NULL,0,NULL,'Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.',NULL);
+INSERT INTO "versions" VALUES(2,1,1,'human',1797159180360828,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with npm test. They need a local Postgres 15 on port 5432.',NULL);
+INSERT INTO "versions" VALUES(3,1,1,'human',1797418380374743,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why.',NULL);
+INSERT INTO "versions" VALUES(4,1,1,'human',1797677580379008,'current','',NULL,NULL,'["architecture"]',NULL,0,NULL,'Sessions are kept in Redis, with a lifetime of 24 hours.',NULL);
+INSERT INTO "versions" VALUES(5,1,1,'human',1797936780381987,'current','',NULL,NULL,'["pinned", "architecture"]',NULL,0,NULL,'Prices are integers in cents everywhere. Never use floats for money.',NULL);
+INSERT INTO "versions" VALUES(6,1,1,'human',1798195980386140,'current','',NULL,NULL,'["ops"]',NULL,0,NULL,'The nightly CSV export to the warehouse runs at 02:00 UTC.',NULL);
+INSERT INTO "versions" VALUES(7,1,1,'claude-code',1798455180402119,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'checkout.spec.ts fails about one run in ten, when the mock clock crosses midnight.',NULL);
+INSERT INTO "versions" VALUES(8,1,1,'codex',1798627980410989,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Product images are resized at the edge, so the build has no image step.',NULL);
+INSERT INTO "versions" VALUES(9,1,1,'claude-code',1798800780426824,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'The payment provider retries a webhook for three days. Handlers must be idempotent.',NULL);
+INSERT INTO "versions" VALUES(10,1,1,'codex',1798973580438162,'current','','example.com/team/storefront',NULL,'["gotcha"]',NULL,0,NULL,'Rebuilding the catalogue''s search index takes about four minutes on staging.',NULL);
+INSERT INTO "versions" VALUES(3,2,1,'human',1798800780447687,'current','',NULL,NULL,'["pinned", "git"]',NULL,0,NULL,'Small commits with a short imperative subject. The body says why, not what.',NULL);
+INSERT INTO "versions" VALUES(11,1,1,'codex',1798800780461249,'current','','example.com/team/storefront',NULL,'[]',NULL,0,NULL,'The dev server listens on port 3000.',NULL);
+INSERT INTO "versions" VALUES(12,1,1,'codex',1799056860476167,'current','',NULL,NULL,'["testing"]',NULL,0,NULL,'Run the tests with pnpm test. They need a local Postgres 17 on port 5432, which make db starts.',NULL);
+INSERT INTO "versions" VALUES(13,1,1,'claude-code',1799058900482786,'current','','example.com/team/storefront','Sessions moved out of Redis','["architecture"]',NULL,0,NULL,'Sessions are kept in signed cookies now, with a lifetime of 14 days. Redis is only a cache.',NULL);
+INSERT INTO "versions" VALUES(14,1,1,'cursor',1799059620492817,'reference','','example.com/team/billing',NULL,'["invoices", "legal"]',NULL,0,NULL,'Invoice numbers must have no gaps, so take one inside the transaction that saves the invoice.',NULL);
+INSERT INTO "versions" VALUES(15,1,1,'ada',1799059980552395,'current','',NULL,NULL,'["\u00e9", "Z"]',2799059980552360,1,NULL,'''Quoted'' "text"\
 🐝',NULL);
-INSERT INTO "versions" VALUES(16,1,1,'ada',1799057776699701,'current','',NULL,NULL,'[]',NULL,0,NULL,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The spare valve is in the blue drawer.',NULL);
-INSERT INTO "versions" VALUES(17,1,1,'ada',1799057776727020,'current','',NULL,NULL,'[]',NULL,0,'image/png','',X'000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F202122232425262728292A2B2C2D2E2F303132333435363738393A3B3C3D3E3F404142434445464748494A4B4C4D4E4F505152535455565758595A5B5C5D5E5F606162636465666768696A6B6C6D6E6F707172737475767778797A7B7C7D7E7F808182838485868788898A8B8C8D8E8F909192939495969798999A9B9C9D9E9FA0A1A2A3A4A5A6A7A8A9AAABACADAEAFB0B1B2B3B4B5B6B7B8B9BABBBCBDBEBFC0C1C2C3C4C5C6C7C8C9CACBCCCDCECFD0D1D2D3D4D5D6D7D8D9DADBDCDDDEDFE0E1E2E3E4E5E6E7E8E9EAEBECEDEEEFF0F1F2F3F4F5F6F7F8F9FAFBFCFDFEFF');
-INSERT INTO "versions" VALUES(19,1,1,'ada',1799057776830882,'current','',NULL,NULL,'[]',NULL,0,NULL,'Always deploy on Fridays.',NULL);
-INSERT INTO "versions" VALUES(20,1,1,'human',1799057776842358,'private','private',NULL,NULL,'[]',NULL,0,NULL,'I am thinking of moving to Lisbon.',NULL);
-INSERT INTO "versions" VALUES(21,1,2,'guest',1799057777250585,'current','',NULL,NULL,'[]',NULL,0,NULL,'The other account counts in yen.',NULL);
+INSERT INTO "versions" VALUES(16,1,1,'ada',1799059980588788,'current','',NULL,NULL,'[]',NULL,0,NULL,'The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The pump runs all night. The spare valve is in the blue drawer.',NULL);
+INSERT INTO "versions" VALUES(17,1,1,'ada',1799059980594100,'current','',NULL,NULL,'[]',NULL,0,'image/png','',X'000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F202122232425262728292A2B2C2D2E2F303132333435363738393A3B3C3D3E3F404142434445464748494A4B4C4D4E4F505152535455565758595A5B5C5D5E5F606162636465666768696A6B6C6D6E6F707172737475767778797A7B7C7D7E7F808182838485868788898A8B8C8D8E8F909192939495969798999A9B9C9D9E9FA0A1A2A3A4A5A6A7A8A9AAABACADAEAFB0B1B2B3B4B5B6B7B8B9BABBBCBDBEBFC0C1C2C3C4C5C6C7C8C9CACBCCCDCECFD0D1D2D3D4D5D6D7D8D9DADBDCDDDEDFE0E1E2E3E4E5E6E7E8E9EAEBECEDEEEFF0F1F2F3F4F5F6F7F8F9FAFBFCFDFEFF');
+INSERT INTO "versions" VALUES(19,1,1,'ada',1799059980663453,'current','',NULL,NULL,'[]',NULL,0,NULL,'Always deploy on Fridays.',NULL);
+INSERT INTO "versions" VALUES(20,1,1,'human',1799059980690698,'private','private',NULL,NULL,'[]',NULL,0,NULL,'I am thinking of moving to Lisbon.',NULL);
+INSERT INTO "versions" VALUES(21,1,2,'guest',1799059980913018,'current','',NULL,NULL,'[]',NULL,0,NULL,'The other account counts in yen.',NULL);
 CREATE INDEX ix_attempts_expires_at ON attempts (expires_at);
 CREATE INDEX ix_oauth_clients_expires_at ON oauth_clients (expires_at);
 CREATE INDEX ix_oauth_requests_expires_at ON oauth_requests (expires_at);
@@ -642,5 +643,5 @@ CREATE INDEX ix_shares_fleet ON shares (fleet_id, created_at, capsule_pk);
 CREATE INDEX ix_shares_project ON shares (fleet_id, project, created_at, capsule_pk);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('memories',21);
-INSERT INTO "sqlite_sequence" VALUES('passages',21);
+INSERT INTO "sqlite_sequence" VALUES('passages',22);
 COMMIT;
