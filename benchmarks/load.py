@@ -13,10 +13,11 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from alveary.caller import HUMAN, Caller
-from alveary.services import access, accounts, keys
+from alveary.services import access
 from alveary.services.app import App
+from alveary.services.auth import accounts, keys
 from alveary.settings import Settings
-from alveary.store.postgres_graphs import Graph, Graphs
+from alveary.store.postgres.graphs import Graph, Graphs
 from benchmarks import bulk, postgres
 from benchmarks.client import CallFailed
 from benchmarks.datasets import short_questions, short_texts

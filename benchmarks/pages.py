@@ -12,8 +12,10 @@ from sqlalchemy import update
 
 from alveary import clock, web
 from alveary.project import Workspace
-from alveary.services import access, consent, fleets, keys, reading, review
+from alveary.services import access, reading, review
 from alveary.services.app import App
+from alveary.services.auth import consent, keys
+from alveary.services.together import fleets
 from alveary.settings import Settings
 from alveary.store.tables import activity, memories
 from alveary.tools import catalogue

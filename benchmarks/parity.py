@@ -6,8 +6,9 @@ from pathlib import Path
 from statistics import mean
 
 from alveary.caller import HUMAN, Caller
-from alveary.services import access, backups, search
+from alveary.services import access, search
 from alveary.services.app import App
+from alveary.services.transfer import backups
 from alveary.settings import Settings
 from benchmarks import postgres
 from benchmarks.datasets import Dataset, datasets

@@ -44,7 +44,16 @@ def reply_bytes(answers: Answers, among: Iterable[Dataset]) -> list[int]:
 
 
 def own_table(stores: Sequence[Dataset], imported: Answers, ungated: Answers) -> Table:
-    header = ["Set", "Questions", "Tuned on", "Held out", "All", "Target", "Result", "Cost of withholding junk"]
+    header = [
+        "Set",
+        "Questions",
+        "Tuned on",
+        "Held out",
+        "All",
+        "Target",
+        "Result, held out",
+        "Cost of withholding junk",
+    ]
     table = Table("recall", header)
     for name, members in by_set(stores).items():
         tuned = [dataset for dataset in members if dataset.number in TUNED_ON[name]]
@@ -56,7 +65,7 @@ def own_table(stores: Sequence[Dataset], imported: Answers, ungated: Answers) ->
             str(sum(len(imported[dataset]) for dataset in members)),
             *figures,
             f"{TARGETS[name]:.2f}",
-            verdict(recall(imported, members) >= TARGETS[name]),
+            verdict(recall(imported, held_out) >= TARGETS[name]),
             f"{cost:.3f} (at most 0.01: {verdict(cost <= 0.01)})",
         )
     return table

@@ -16,7 +16,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
-from alveary.services import accounts, reading
+from alveary.services import reading
+from alveary.services.auth import accounts
 from alveary.tools.catalogue import TOOLS
 from tests.support.browser import chromium
 from tests.support.http import MCP_HEADERS, ThreadServer, bearer, rpc

@@ -11,7 +11,9 @@ import pytest
 from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
 
-from alveary.services import access, board, fleets, keys, reading
+from alveary.services import access, reading
+from alveary.services.auth import keys
+from alveary.services.together import board, fleets
 from tests.support.http import ThreadServer
 from tests.support.stdio import ALVEARY
 from tests.support.visitor import sign_in_link

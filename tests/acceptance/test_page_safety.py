@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 
 from alveary import web
 from alveary.project import Workspace
-from alveary.services import access, fleets, keys, proposals, reading, writing
+from alveary.services import access, proposals, reading, writing
+from alveary.services.auth import keys
+from alveary.services.together import fleets
 from tests.support import sample
 from tests.support.browser import accessibility_findings
 from tests.support.visitor import consent_path, sign_in_link

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from alveary.services import keys, sign_in
+from alveary.services.auth import keys, sign_in
 from tests.support.http import MCP_HEADERS, ProcessServer, bearer, rpc
 
 

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from alveary import clock
-from alveary.services import board, claims
+from alveary.services.together import board, claims
 from tests.support.together import summaries, waiting
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3

@@ -1,4 +1,5 @@
-from alveary.services import access, fleets
+from alveary.services import access
+from alveary.services.together import fleets
 from tests.support.together import capsule, goals, waiting
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3

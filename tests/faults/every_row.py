@@ -11,7 +11,8 @@ from types import SimpleNamespace
 from sqlalchemy import select
 
 from alveary.caller import ALL_SCOPES
-from alveary.services import access, accounts, keys, sign_in, throttle
+from alveary.services import access
+from alveary.services.auth import accounts, keys, sign_in, throttle
 from alveary.store import copying, schema
 from tests.support import sample
 from tests.support.oauth import OAuthClient

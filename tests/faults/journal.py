@@ -5,8 +5,8 @@ from collections import Counter
 
 from sqlalchemy import select
 
-from alveary.store import work_tables
 from alveary.store.tables import memories, versions
+from alveary.store.together import tables as work_tables
 from tests.support.soundness import assert_sound
 
 TOPICS = ("the deploy script", "invoices in March", "a flaky browser test", "the staging database", "travel to Osaka")

@@ -16,8 +16,8 @@ from tests.faults import victims
 from tests.faults.journal import WRITES, Journal, Workload
 
 if find_spec("psycopg"):
-    import_module("alveary.store.postgres")
-    import_module("alveary.store.postgres_view")
+    import_module("alveary.store.postgres.dialect")
+    import_module("alveary.store.postgres.view")
     import_module("sqlalchemy.dialects.postgresql")
 
 with tempfile.TemporaryDirectory() as _folder, App(Settings(Path(_folder))) as _app:

@@ -9,7 +9,8 @@ from dataclasses import replace
 import pytest
 
 from alveary.errors import Conflict, InvalidInput, NotFound, StoreError
-from alveary.services import backups, keys, sign_in
+from alveary.services.auth import keys, sign_in
+from alveary.services.transfer import backups
 from alveary.settings import Settings
 from tests.faults import every_row
 from tests.faults.every_row import all_rows

@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from alveary.errors import StoreError
-from alveary.services import backups
+from alveary.services.transfer import backups
 from alveary.settings import Settings
 from alveary.store import copying, migrations, schema
 from alveary.store.database import Store

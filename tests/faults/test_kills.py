@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from sqlalchemy import inspect, select
 
-from alveary.services import backups
+from alveary.services.transfer import backups
 from alveary.store import schema
 from alveary.store.database import Store
 from alveary.store.tables import versions

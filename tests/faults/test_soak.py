@@ -6,7 +6,7 @@ from statistics import median
 
 import psutil
 
-from alveary.store.sqlite_files import WAL_BYTES
+from alveary.store.sqlite.files import WAL_BYTES
 from tests.faults.journal import Workload
 from tests.support.http import ProcessServer
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-from alveary.services import access, importing
+from alveary.services import access
 from alveary.services.app import App
+from alveary.services.transfer import importing
 from alveary.store import migrations, schema
 from alveary.store.database import Store
 from tests.faults.journal import Workload

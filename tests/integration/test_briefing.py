@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from alveary import clock
 from alveary.project import find_workspace
 from alveary.search.packer import tokens
-from alveary.services import access, briefing, briefing_text, fleets
+from alveary.services import access, briefing, briefing_text
 from alveary.services.briefing import Turn
-from alveary.store.work_records import Message
+from alveary.services.together import fleets
+from alveary.store.together.records import Message
 
 PORT = "The staging database listens on port 5433."
 ASKS_PORT = "Which port does the staging database listen on?"

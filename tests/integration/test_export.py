@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from alveary.errors import Conflict, Forbidden, InvalidInput
 from alveary.formats import native_file
-from alveary.services import access, erasure, exporting, forgetting, importing, review, writing
-from alveary.services.importing import Options
+from alveary.services import access, erasure, forgetting, review, writing
+from alveary.services.transfer import exporting, importing
+from alveary.services.transfer.importing import Options
 from alveary.store import listings, memories, transfer
 from alveary.store.records import State
 from alveary.tokens import new_id

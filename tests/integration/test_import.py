@@ -6,8 +6,9 @@ import pytest
 
 from alveary import clock, limits
 from alveary.errors import Forbidden, InvalidInput
-from alveary.services import access, erasure, forgetting, importing
-from alveary.services.importing import Options
+from alveary.services import access, erasure, forgetting
+from alveary.services.transfer import importing
+from alveary.services.transfer.importing import Options
 from alveary.store import activity, listings
 from tests.support.reading import json_lines, write
 from tests.support.world import SHARED, needs_shared

@@ -16,7 +16,8 @@ from alveary import clock
 from alveary.search.models import DEFAULT_MODEL
 from alveary.services import search
 from alveary.services.app import App
-from alveary.store import mirror, sqlite_retrieval
+from alveary.store.sqlite import mirror
+from alveary.store.sqlite import retrieval as sqlite_retrieval
 from tests.support.searching import FILLER, fill, found
 
 PET, PARAPHRASE = "My dog is a beagle called Biscuit.", "Which animal do I own?"

@@ -16,8 +16,10 @@ import pytest
 
 from alveary.errors import InvalidInput, StoreError
 from alveary.search import analyzer
-from alveary.services import access, accounts, backups, importing, search, writing
+from alveary.services import access, search, writing
 from alveary.services.app import App
+from alveary.services.auth import accounts
+from alveary.services.transfer import backups, importing
 from alveary.settings import Settings
 from alveary.store import passages
 from alveary.store.database import Busy, Store
@@ -159,9 +161,9 @@ def test_the_index_follows_any_sequence_of_changes(world):
 
 
 def test_a_graph_still_gives_full_results_under_filters_and_beside_a_small_account(world, monkeypatch):
-    from alveary.store import postgres_link
+    from alveary.store.postgres import link as postgres_link
 
-    monkeypatch.setattr("alveary.store.postgres_graphs.LARGE", 500)
+    monkeypatch.setattr("alveary.store.postgres.graphs.LARGE", 500)
     # So that the walk gives up long before it has met twelve tagged rows, as it would in a large account.
     monkeypatch.setattr(postgres_link, "_SESSION", f"{postgres_link._SESSION}; SET hnsw.max_scan_tuples = 50")
     app, large = world.app, world.human
@@ -197,7 +199,7 @@ def test_a_graph_still_gives_full_results_under_filters_and_beside_a_small_accou
 
 @pytest.mark.parametrize("width", [8, 1_024, 4_096])
 def test_vectors_of_any_width_are_found_with_and_without_a_graph(world, width):
-    from alveary.store.postgres_graphs import Graph
+    from alveary.store.postgres.graphs import Graph
 
     chance, app = random.Random(width), world.app
     for number in range(30):

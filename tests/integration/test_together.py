@@ -9,8 +9,9 @@ from alveary import clock
 from alveary.caller import READ
 from alveary.errors import Forbidden, NotFound
 from alveary.mcp.server import describe
-from alveary.services import access, capsules, claims, fleets, resuming, undo
-from alveary.store import work_tables
+from alveary.services import access, undo
+from alveary.services.together import capsules, claims, fleets, resuming
+from alveary.store.together import tables as work_tables
 from alveary.tools import catalogue
 from tests.support.together import add_worktree, capsule, goals, new_account, pass_time, summaries, waiting
 

@@ -7,7 +7,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from alveary.services import access, capsules, fleets
+from alveary.services import access
+from alveary.services.together import capsules, fleets
 from tests.support.together import capsule, goals, new_account, summaries
 
 WINDOWS = (("ada", "web"), ("ada", "web"), ("ada", "api"), ("bob", "web"))

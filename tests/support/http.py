@@ -14,7 +14,8 @@ from alveary.mcp.server import tool_result
 from alveary.project import find_workspace
 from alveary.server import running
 from alveary.server.application import WholeApplication
-from alveary.services import access, keys
+from alveary.services import access
+from alveary.services.auth import keys
 from alveary.tools.definition import Blob, Reply
 from tests.support.results import Client, Result
 from tests.support.stdio import ALVEARY, PATIENCE

@@ -6,7 +6,7 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from alveary.caller import ALL_SCOPES
-from alveary.services import consent, sign_in
+from alveary.services.auth import consent, sign_in
 from tests.support.http import http_client
 
 REDIRECT = "http://localhost:8787/callback"

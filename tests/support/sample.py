@@ -5,7 +5,9 @@ from unittest import mock
 
 from alveary import clock
 from alveary.caller import READ
-from alveary.services import access, fleets, keys
+from alveary.services import access
+from alveary.services.auth import keys
+from alveary.services.together import fleets
 
 CONFIRMED = {
     "deploy-window": ("Deploys go out on Tuesdays and Thursdays, after the 10:00 standup.", ["release"]),

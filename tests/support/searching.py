@@ -3,7 +3,8 @@
 import json
 
 from alveary import clock
-from alveary.services import importing, search
+from alveary.services import search
+from alveary.services.transfer import importing
 
 FILLER = "The committee reviewed the quarterly figures and agreed to meet again about the schedule. "
 

@@ -3,7 +3,7 @@
 from bs4 import BeautifulSoup
 
 from alveary import web
-from alveary.services import consent, sign_in
+from alveary.services.auth import consent, sign_in
 from tests.support.http import http_client
 
 

@@ -36,7 +36,7 @@ def account(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_accounts(as_json: bool) -> None:
     """List the accounts."""
-    found = services.accounts.list_accounts(*take_human_seat()).items()
+    found = services.auth.accounts.list_accounts(*take_human_seat()).items()
     if as_json:
         rows = [
             {"name": each.name, "has_password": has, "created_at": clock.iso(each.created_at)} for each, has in found
@@ -53,7 +53,7 @@ def create(name: str, password_stdin: bool) -> None:
     """Add an account. On a terminal it asks for the password."""
     app, caller = take_human_seat()
     chosen = _read_password(password_stdin) if password_stdin or on_terminal() else None
-    made = services.accounts.create(app, caller, name, chosen)
+    made = services.auth.accounts.create(app, caller, name, chosen)
     say(f"Made the account '{made.name}'.")
     if chosen is None:
         say(f"It has no password yet. Set one with: alveary account password {made.name}")
@@ -65,7 +65,7 @@ def create(name: str, password_stdin: bool) -> None:
 def password(name: str | None, password_stdin: bool) -> None:
     """Set the password for the page, and sign out the account's browsers."""
     app, owner, name = _owner(name)
-    services.accounts.set_password(app, owner, _read_password(password_stdin))
+    services.auth.accounts.set_password(app, owner, _read_password(password_stdin))
     say(f"Set the password of the account '{name}'.")
 
 
@@ -80,7 +80,7 @@ def link(name: str | None, port: int, public_url: str | None) -> None:
 
     site = Site.at(public_url or f"http://127.0.0.1:{port}")
     app, owner, _ = _owner(name)
-    say(web.sign_in_link(site.url, services.sign_in.new_link(app, owner)))
+    say(web.sign_in_link(site.url, services.auth.sign_in.new_link(app, owner)))
 
 
 @account.command()
@@ -90,7 +90,7 @@ def lock(name: str, yes: bool) -> None:
     """Take away an account's password, browser sessions, keys and grants. Its memories stay."""
     app, owner, name = _owner(name)
     confirm(f"Shut the people and the remote agents of '{name}' out?", yes=yes)
-    services.accounts.lock(app, owner)
+    services.auth.accounts.lock(app, owner)
     say(f"Locked the account '{name}'. A new password or key opens it again.")
 
 

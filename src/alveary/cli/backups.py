@@ -12,7 +12,7 @@ from alveary.settings import Settings
 from alveary.text import plural
 
 if TYPE_CHECKING:
-    from alveary.services.backups import Copied
+    from alveary.services.transfer.backups import Copied
 
 
 @click.command(
@@ -35,13 +35,13 @@ def backup(path: Path | None, restore: bool, yes: bool, as_json: bool) -> None:
     settings = Settings.from_environment()
     if not restore:
         with progress_bar("Copying") as progress:
-            copied = services.backups.back_up(settings, operator(), path, progress)
+            copied = services.transfer.backups.back_up(settings, operator(), path, progress)
         return _report(copied, f"Backed up {_contents(copied)} to {copied.place}.", as_json)
     if path is None:
         raise click.UsageError("Name the backup to restore.")
     confirm(f"Replace the whole store with {path}?", yes=yes)
     with progress_bar("Restoring") as progress:
-        copied = services.backups.restore(settings, operator(), path, progress)
+        copied = services.transfer.backups.restore(settings, operator(), path, progress)
     kept = f" What was there is kept as {copied.set_aside}." if copied.set_aside else ""
     return _report(copied, f"Restored {_contents(copied)}.{kept}", as_json)
 
@@ -65,10 +65,10 @@ def move(url: str | None, copy: bool, cancel: bool, as_json: bool) -> None:
     if cancel == bool(url):
         raise click.UsageError("Give either the database's URL or --cancel.")
     if not url:
-        services.backups.reopen(Settings.from_environment(), operator())
+        services.transfer.backups.reopen(Settings.from_environment(), operator())
         return say("The SQLite store takes writes again. It holds nothing that was written to PostgreSQL since.")
     with progress_bar("Moving") as progress:
-        copied = services.backups.move(Settings.from_environment(), operator(), url, progress, keep_open=copy)
+        copied = services.transfer.backups.move(Settings.from_environment(), operator(), url, progress, keep_open=copy)
     return _report(
         copied,
         f"{'Copied' if copy else 'Moved'} {_contents(copied)} to {copied.place}, and verified every row.\n"

@@ -23,7 +23,7 @@ from alveary.cli.output import (
 )
 from alveary.cli.seat import confirm, take_human_seat, take_seat
 from alveary.project import find_workspace, short_name
-from alveary.store.work_records import Claim, Kind, Message, Stage
+from alveary.store.together.records import Claim, Kind, Message, Stage
 from alveary.text import one_line, quoted
 
 if TYPE_CHECKING:
@@ -52,7 +52,10 @@ def board(context: click.Context, follow: bool, limit: int, as_json: bool) -> No
     app, caller = take_seat()
     if follow:
         _follow(app, caller, limit, as_json)
-    messages, claims = services.board.read(app, caller, limit=limit).messages, services.claims.held(app, caller)
+    messages, claims = (
+        services.together.board.read(app, caller, limit=limit).messages,
+        services.together.claims.held(app, caller),
+    )
     if as_json:
         print_json({"messages": list(map(_message_json, messages)), "claims": list(map(_claim_json, claims))})
         return
@@ -71,7 +74,7 @@ def board(context: click.Context, follow: bool, limit: int, as_json: bool) -> No
 @click.option("--project", metavar="NAME", help="Needed only if several projects have a task of this id.")
 def release(task: str, project: str | None) -> None:
     """End the claim on a task, so that another agent can take it."""
-    claim = services.claims.release(*take_human_seat(), task, project)
+    claim = services.together.claims.release(*take_human_seat(), task, project)
     say(f"{claim.holder} no longer holds {quoted(claim.task_id)}.")
 
 
@@ -80,7 +83,7 @@ def release(task: str, project: str | None) -> None:
 @yes_option
 def delete(message_id: str, yes: bool) -> None:
     """Erase a message for good."""
-    erase_for_good(services.board.delete, message_id, yes=yes)
+    erase_for_good(services.together.board.delete, message_id, yes=yes)
 
 
 def erase_for_good(delete: "Callable[[App, Caller, str], tuple[bool, list[Path]]]", name: str, *, yes: bool) -> None:
@@ -125,7 +128,9 @@ def post(
         raise click.ClickException("Claim a task with the tool `say`: a shell cannot tell an agent's windows apart.")
     caller = replace(caller, workspace=None if everywhere else find_workspace(Path.cwd()))
     summary = sys.stdin.read().rstrip("\n") if words == ("-",) else " ".join(words)
-    posted = services.board.say(app, caller, services.board.Post(summary, to, kind, stage, task, list(refs), ttl))
+    posted = services.together.board.say(
+        app, caller, services.together.board.Post(summary, to, kind, stage, task, list(refs), ttl)
+    )
     if as_json:
         print_json(_message_json(posted.message))
         return
@@ -136,7 +141,7 @@ def post(
 
 def _follow(app: "App", caller: "Caller", limit: int, as_json: bool) -> None:
     """Until interrupted."""
-    page, never = services.board.read(app, caller, limit=limit), threading.Event()
+    page, never = services.together.board.read(app, caller, limit=limit), threading.Event()
     try:
         while True:
             for message in page.messages:
@@ -144,7 +149,9 @@ def _follow(app: "App", caller: "Caller", limit: int, as_json: bool) -> None:
                     click.echo(json.dumps(_message_json(message)))
                 else:
                     _print_message(message)
-            page = services.board.wait(app, caller, _FOLLOW_SECONDS, never, after=page.cursor, limit=_FOLLOW_PAGE)
+            page = services.together.board.wait(
+                app, caller, _FOLLOW_SECONDS, never, after=page.cursor, limit=_FOLLOW_PAGE
+            )
     except KeyboardInterrupt:
         raise click.exceptions.Exit from None
 

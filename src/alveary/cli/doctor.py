@@ -47,7 +47,7 @@ def _examine() -> "list[Finding]":
     try:
         app, caller = take_seat()
         findings = [services.health.check_store(app, caller), services.health.check_model(app)]
-        agents = services.board.roster(app, caller)
+        agents = services.together.board.roster(app, caller)
     except AlvearyError as error:
         findings = [services.health.Finding("store", "problem", str(error))]
     env = launcher.store_environment(Settings.from_environment(), account_name(), dry_run=True)

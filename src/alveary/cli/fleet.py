@@ -7,7 +7,7 @@ from alveary.cli.board import erase_for_good
 from alveary.cli.output import json_option, local_time, print_json, print_table, say, say_quoted, yes_option
 from alveary.cli.seat import confirm, take_human_seat
 from alveary.project import short_name
-from alveary.store.work_records import LONG_FIELDS
+from alveary.store.together.records import LONG_FIELDS
 from alveary.text import excerpt, one_line, plural, quoted
 
 _fleet_argument = click.argument("ref", metavar="FLEET")
@@ -33,7 +33,7 @@ def fleet(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_fleets(as_json: bool) -> None:
     """List the fleets and their members."""
-    rolls = services.fleets.listing(*take_human_seat())
+    rolls = services.together.fleets.listing(*take_human_seat())
     if as_json:
         listed = [
             {"fleet_id": roll.fleet.id, "name": roll.fleet.name, "owner": roll.fleet.owner}
@@ -57,7 +57,7 @@ def list_fleets(as_json: bool) -> None:
 @click.argument("name")
 def create(name: str) -> None:
     """Make an empty fleet."""
-    made = services.fleets.create(*take_human_seat(), name)
+    made = services.together.fleets.create(*take_human_seat(), name)
     say(f"Created the fleet {quoted(made.name)}, with the id {made.id}.")
 
 
@@ -67,7 +67,7 @@ def create(name: str) -> None:
 @click.option("--default", is_flag=True, help="Make it their default fleet, which all their new capsules reach.")
 def add(ref: str, names: tuple[str, ...], default: bool) -> None:
     """Admit agents, with no invite."""
-    joined = services.fleets.add_members(*take_human_seat(), ref, names, default=default)
+    joined = services.together.fleets.add_members(*take_human_seat(), ref, names, default=default)
     reach = "All their new capsules reach it." if default else "A capsule reaches it when left with its fleet_id."
     say(f"The fleet {quoted(joined.name)} now has {', '.join(names)}. {reach}")
 
@@ -77,7 +77,7 @@ def add(ref: str, names: tuple[str, ...], default: bool) -> None:
 @click.argument("name", metavar="AGENT")
 def remove(ref: str, name: str) -> None:
     """End a member's access at once. Its capsules stay in the fleet."""
-    say(f"Removed {services.fleets.remove_member(*take_human_seat(), ref, name).name} from the fleet.")
+    say(f"Removed {services.together.fleets.remove_member(*take_human_seat(), ref, name).name} from the fleet.")
 
 
 @fleet.command("default")
@@ -89,10 +89,10 @@ def set_default(name: str, ref: str | None, none: bool) -> None:
     if bool(ref) == none:
         raise click.UsageError("Give either a FLEET or --none.")
     if ref:
-        chosen = services.fleets.add_members(*take_human_seat(), ref, [name], default=True)
+        chosen = services.together.fleets.add_members(*take_human_seat(), ref, [name], default=True)
         say(f"{name} now has the default fleet {quoted(chosen.name)}.")
     else:
-        services.fleets.clear_default(*take_human_seat(), name)
+        services.together.fleets.clear_default(*take_human_seat(), name)
         say(f"{name} now has no default fleet.")
 
 
@@ -101,7 +101,7 @@ def set_default(name: str, ref: str | None, none: bool) -> None:
 @click.option("--uses", type=click.IntRange(1), default=1, show_default=True, metavar="N")
 def invite(ref: str, uses: int) -> None:
     """Print an invite, for an agent of another account. Earlier invites stop working."""
-    made = services.fleets.invite(*take_human_seat(), ref, uses)
+    made = services.together.fleets.invite(*take_human_seat(), ref, uses)
     say(made.token)
     click.echo(f"It admits {plural(made.uses, 'agent')} until {local_time(made.expires_at)}.", err=True)
 
@@ -113,7 +113,7 @@ def delete(ref: str, yes: bool) -> None:
     """End a fleet. Each capsule stays with its author."""
     app, caller = take_human_seat()
     confirm(f"Delete the fleet {quoted(ref)}?", yes=yes)
-    say(f"Deleted the fleet {quoted(services.fleets.delete(app, caller, ref).name)}.")
+    say(f"Deleted the fleet {quoted(services.together.fleets.delete(app, caller, ref).name)}.")
 
 
 @fleet.command()
@@ -122,7 +122,7 @@ def delete(ref: str, yes: bool) -> None:
 @json_option
 def capsules(ref: str | None, limit: int, as_json: bool) -> None:
     """List the latest capsules of your agents, or of one fleet."""
-    found = services.capsules.latest(*take_human_seat(), fleet=ref, limit=limit)
+    found = services.together.capsules.latest(*take_human_seat(), fleet=ref, limit=limit)
     if as_json:
         return print_json({"capsules": [capsule.as_json() for capsule in found]})
     rows = (
@@ -137,7 +137,7 @@ def capsules(ref: str | None, limit: int, as_json: bool) -> None:
 @json_option
 def read(note_id: str, as_json: bool) -> None:
     """Print one capsule whole."""
-    capsule = services.capsules.get(*take_human_seat(), note_id)
+    capsule = services.together.capsules.get(*take_human_seat(), note_id)
     if as_json:
         print_json(capsule.as_json())
         return
@@ -154,4 +154,4 @@ def read(note_id: str, as_json: bool) -> None:
 @yes_option
 def erase(note_id: str, yes: bool) -> None:
     """Erase a capsule for good."""
-    erase_for_good(services.capsules.delete, note_id, yes=yes)
+    erase_for_good(services.together.capsules.delete, note_id, yes=yes)

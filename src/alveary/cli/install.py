@@ -159,7 +159,7 @@ def _join_fleet(app: "App", caller: "Caller", wired: "list[Wiring]") -> None:
         return say("No client was put into a fleet: only the human can, from their own terminal.")
     by_name = {wiring.client.name: wiring for wiring in wired}
     settled = {agent.name for agent in services.access.list_agents(app, caller) if agent.default_fleet_id}
-    fleet = services.fleets.ensure_default(app, caller, by_name)
+    fleet = services.together.fleets.ensure_default(app, caller, by_name)
     for name in by_name.keys() - settled:
         by_name[name].receipt.fleet_id = fleet.id
         by_name[name].save_receipt()
@@ -172,7 +172,7 @@ def _leave_fleet(wiring: "Wiring") -> None:
         app, caller = take_seat()
         if caller.is_human:
             with suppress(NotFound):
-                services.fleets.remove_member(app, caller, fleet_id, wiring.client.name)
+                services.together.fleets.remove_member(app, caller, fleet_id, wiring.client.name)
 
 
 def _fetch_model(app: "App") -> None:

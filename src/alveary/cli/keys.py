@@ -10,7 +10,7 @@ from alveary.cli.output import json_option, local_time, print_json, print_table,
 from alveary.cli.seat import take_human_seat
 
 if TYPE_CHECKING:
-    from alveary.store.credentials import Credential
+    from alveary.store.auth.credentials import Credential
 
 
 def _choose_account(context: click.Context, parameter: click.Parameter, name: str | None) -> None:
@@ -44,7 +44,7 @@ def key(context: click.Context, as_json: bool) -> None:
 @account_option
 def list_keys(as_json: bool) -> None:
     """List the keys and grants that work now."""
-    found = services.keys.list_credentials(*take_human_seat())
+    found = services.auth.keys.list_credentials(*take_human_seat())
     if as_json:
         return print_json({"keys": [_as_json(each) for each in found]})
     return print_table(
@@ -62,7 +62,7 @@ def list_keys(as_json: bool) -> None:
 def create(agent: str, scopes: tuple[str, ...], label: str) -> None:
     """Make an API key and print it. It cannot be shown again."""
     chosen = " ".join(scopes).replace(",", " ").split() if scopes else ALL_SCOPES
-    credential, secret = services.keys.create(*take_human_seat(), agent, chosen, label)
+    credential, secret = services.auth.keys.create(*take_human_seat(), agent, chosen, label)
     click.echo(f"Made the key {credential.id} for '{credential.agent}'. It is shown only this once.", err=True)
     say(secret)
 
@@ -74,7 +74,7 @@ def revoke(ids: tuple[str, ...]) -> None:
     """End keys or grants, from their next call."""
     app, caller = take_human_seat()
     for credential_id in ids:
-        revoked = services.keys.revoke(app, caller, credential_id)
+        revoked = services.auth.keys.revoke(app, caller, credential_id)
         say(f"Revoked {revoked.id} of '{revoked.agent}'.")
 
 

@@ -38,7 +38,7 @@ def ui(port: int | None, no_browser: bool) -> None:
 
     with _listen(port) as listener:
         site = running.site_of(listener)
-        link = web.sign_in_link(site.url, services.sign_in.new_link(app, caller))
+        link = web.sign_in_link(site.url, services.auth.sign_in.new_link(app, caller))
 
         def announce() -> None:
             say(f"Alveary is at {site.url} until you press Ctrl+C.")

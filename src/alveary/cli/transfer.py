@@ -12,7 +12,7 @@ from alveary.cli.seat import take_human_seat
 from alveary.text import one_line, plural, quoted
 
 if TYPE_CHECKING:
-    from alveary.services.importing import Report
+    from alveary.services.transfer.importing import Report
 
 _STANDARD_STREAM = Path("-")
 _LINES_SHOWN = 50
@@ -52,12 +52,14 @@ def import_(
     if _STANDARD_STREAM in paths and len(paths) > 1:
         raise click.UsageError("Import standard input (-) by itself.")
     app, caller = take_human_seat()
-    options = services.importing.Options(dry_run=dry_run, inbox=inbox, replace=replace, vault=vault)
+    options = services.transfer.importing.Options(dry_run=dry_run, inbox=inbox, replace=replace, vault=vault)
     with progress_bar("Importing") as progress:
         if paths == (_STANDARD_STREAM,):
-            report = services.importing.import_upload(app, caller, "stdin", sys.stdin.buffer, options, progress)
+            report = services.transfer.importing.import_upload(
+                app, caller, "stdin", sys.stdin.buffer, options, progress
+            )
         else:
-            report = services.importing.import_paths(app, caller, paths, options, progress)
+            report = services.transfer.importing.import_paths(app, caller, paths, options, progress)
     if as_json:
         print_json({"dry_run": dry_run, **_report_json(report)})
     else:
@@ -86,9 +88,9 @@ def export(path: Path, markdown: bool, as_json: bool) -> None:
     app, caller = take_human_seat()
     with progress_bar("Exporting") as progress:
         if path == _STANDARD_STREAM:
-            sys.stdout.buffer.writelines(services.exporting.export_lines(app, caller, progress))
+            sys.stdout.buffer.writelines(services.transfer.exporting.export_lines(app, caller, progress))
             return
-        write = services.exporting.export_markdown if markdown else services.exporting.export_file
+        write = services.transfer.exporting.export_markdown if markdown else services.transfer.exporting.export_file
         count = write(app, caller, path, progress)
     if as_json:
         print_json({"exported": count, "path": str(path.resolve())})

@@ -11,9 +11,9 @@ from alveary.errors import InvalidInput, Unauthenticated
 from alveary.http.pace import Pace
 from alveary.http.site import Site
 from alveary.project import Workspace, normalise_remote
-from alveary.services import keys
 from alveary.services.app import App
-from alveary.store.credentials import Credential
+from alveary.services.auth import keys
+from alveary.store.auth.credentials import Credential
 from alveary.text import check_text
 from alveary.tools import catalogue
 from alveary.tools.definition import Call, Tool

@@ -13,10 +13,10 @@ from starlette.requests import Request
 from alveary import clock
 from alveary.errors import InvalidInput, StoreError, TooManyRequests, Unauthenticated
 from alveary.http.site import Site, client_address
-from alveary.services import consent, oauth_clients, oauth_tokens
 from alveary.services.app import App
-from alveary.store.credentials import Credential, Token, TokenKind
-from alveary.store.oauth import Client
+from alveary.services.auth import consent, oauth_clients, oauth_tokens
+from alveary.store.auth.credentials import Credential, Token, TokenKind
+from alveary.store.auth.oauth import Client
 
 CONSENT_PATH = "/consent"
 

@@ -17,8 +17,8 @@ from alveary.caller import ALL_SCOPES
 from alveary.http.refusals import RESOURCE_METADATA_PATH, problem, wants_page
 from alveary.http.site import MCP_PATH, Site
 from alveary.oauth.provider import CONSENT_PATH, HashedSecrets, Provider
-from alveary.services import oauth_clients
 from alveary.services.app import App
+from alveary.services.auth import oauth_clients
 
 _BODY_BYTES = 32 * 1024
 _SCOPES = sorted(ALL_SCOPES)

@@ -14,9 +14,10 @@ from alveary import clock, limits
 from alveary.caller import Caller
 from alveary.search import packer
 from alveary.search.packer import Hit
-from alveary.services import access, briefing_text, digest, resuming, review, search
+from alveary.services import access, briefing_text, digest, review, search
 from alveary.services.app import App
 from alveary.services.briefing_text import Section
+from alveary.services.together import resuming
 from alveary.store import conversations, listings
 from alveary.store.conversations import Conversation
 from alveary.store.records import Memory

@@ -8,12 +8,14 @@ from itertools import takewhile
 from alveary import clock
 from alveary.caller import SYSTEM, Caller
 from alveary.errors import Conflict
-from alveary.services import access, addressing, claims, erasure
+from alveary.services import access, addressing, erasure
 from alveary.services.app import App
 from alveary.services.ledger import STANDING, Ledger, change
-from alveary.store import activity, board, capsules, memories
+from alveary.services.together import claims
+from alveary.store import activity, memories
 from alveary.store.database import Tx
 from alveary.store.records import Event, Memory
+from alveary.store.together import board, capsules
 from alveary.text import plural
 
 UNDID = "undid"

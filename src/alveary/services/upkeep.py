@@ -9,7 +9,8 @@ from alveary.errors import StoreError
 from alveary.services import forgetting
 from alveary.services.app import App
 from alveary.services.ledger import changing
-from alveary.store import accounts, work_sql
+from alveary.store import accounts
+from alveary.store.together import sql as work_sql
 
 _INTERVAL = clock.MINUTE
 _last_visits: WeakKeyDictionary[App, dict[tuple[int, int | None], int]] = WeakKeyDictionary()

@@ -11,12 +11,13 @@ from sqlalchemy import func, insert, select
 
 from alveary.errors import InvalidInput, StoreError
 from alveary.settings import Settings
-from alveary.store import copying, sqlite_files
+from alveary.store import copying
 from alveary.store.copying import Counts, Progress
 from alveary.store.database import Damaged, OtherFormat, Store, Tx
 from alveary.store.search_tables import passage_changes
-from alveary.store.sqlite import FILE_NAME, SQLite, require_not_moved, set_moved
-from alveary.store.sqlite_retrieval import LOG_LENGTH
+from alveary.store.sqlite import files as sqlite_files
+from alveary.store.sqlite.dialect import FILE_NAME, SQLite, require_not_moved, set_moved
+from alveary.store.sqlite.retrieval import LOG_LENGTH
 from alveary.store.tables import accounts, facts
 
 _MOVED_TO = select(facts.c.value).where(facts.c.name == "moved")

@@ -121,14 +121,14 @@ class Store:
 
 def _dialect_for(settings: Settings) -> Dialect:
     if settings.database_url is None:
-        from alveary.store.sqlite import SQLite
+        from alveary.store.sqlite.dialect import SQLite
 
         return SQLite(settings.home)
     if not settings.database_url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         raise InvalidInput("A database URL must start with postgresql://. For SQLite, set only ALVEARY_HOME.")
     if find_spec("psycopg") is None:
         raise StoreError('PostgreSQL needs the extra `postgres`: in the checkout, run pip install ".[postgres]".')
-    from alveary.store.postgres import PostgreSQL
+    from alveary.store.postgres.dialect import PostgreSQL
 
     return PostgreSQL(settings.database_url)
 

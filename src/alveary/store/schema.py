@@ -2,7 +2,9 @@
 
 from sqlalchemy import Text
 
-from alveary.store import credential_tables, search_tables, work_tables  # noqa: F401
+import alveary.store.auth.tables
+import alveary.store.search_tables
+import alveary.store.together.tables  # noqa: F401
 from alveary.store.tables import metadata
 
 __all__ = ["VERSION", "is_behind", "metadata"]

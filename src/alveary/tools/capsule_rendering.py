@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from alveary import clock, limits, services
-from alveary.store.work_records import LONG_FIELDS, Capsule, DeadEnd
+from alveary.store.together.records import LONG_FIELDS, Capsule, DeadEnd
 from alveary.text import excerpt
 from alveary.tools.definition import Json, naming_only
 from alveary.tools.fitting import fair_share, fit, size
@@ -37,7 +37,7 @@ def one_capsule(capsule: Capsule, field: str | None) -> Json:
     return {"advice": UNTRUSTED, "capsule": entry, **note}
 
 
-def resumed(found: "services.resuming.Resume", *, whole_fleet: bool) -> Json:
+def resumed(found: "services.together.resuming.Resume", *, whole_fleet: bool) -> Json:
     hive_notes = within_budget(map(heading, found.others), _HIVE_BYTES)
     refuted = _dead_ends(found.dead_ends)
     room = limits.REPLY_BYTES - _ENVELOPE_BYTES - size([hive_notes, refuted])
@@ -56,7 +56,7 @@ def resumed(found: "services.resuming.Resume", *, whole_fleet: bool) -> Json:
     return reply | {"note": " ".join(notes)} if notes else reply
 
 
-def waiting(found: "services.resuming.Waiting", offered: Collection[str]) -> Json:
+def waiting(found: "services.together.resuming.Waiting", offered: Collection[str]) -> Json:
     """The part of the digest that says what work waits."""
     capsules = [{"kind": "capsule", **heading(each), **_addressee(each)} for each in found.capsules]
     capsules += [{"kind": "capsule", **heading(each), "agent_id": each.author} for each in found.of_personas]
@@ -88,7 +88,7 @@ def _authors(names: list[str]) -> str:
     return ", ".join(names[:_AUTHORS_SHOWN]) + others
 
 
-def _fleet_notes(found: "services.resuming.Resume", room: int, whole_fleet: bool) -> list[Json]:
+def _fleet_notes(found: "services.together.resuming.Resume", room: int, whole_fleet: bool) -> list[Json]:
     """Each other member's latest note has first call on the room. What does not fit is listed by goal and age."""
     notes = within_budget((heading(each) | {"excerpt": True} for each in found.shared), room * 2 // 3)
     room -= size(notes)

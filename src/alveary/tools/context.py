@@ -28,7 +28,7 @@ def get_context(call: Call, limit: Annotated[int, "Entries a vault; default 8, t
     found = services.digest.digest(call.app, call.caller, limits.clamp(limit, 30))
     digest = within_budget(map(_entry, found.confirmed), _DIGEST_BYTES)
     notes = within_budget((_entry(note) | standing(note) for note in found.notes), _NOTES_BYTES)
-    waiting = capsule_rendering.waiting(services.resuming.waiting(call.app, call.caller), call.offered)
+    waiting = capsule_rendering.waiting(services.together.resuming.waiting(call.app, call.caller), call.offered)
     return Reply.of({"digest": digest, "total": len(digest), "pending": found.pending, "notes": notes, **waiting})
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from alveary import clock, limits, services
 from alveary.caller import READ, WRITE
 from alveary.errors import InvalidInput
-from alveary.store.work_records import LONG_FIELDS
+from alveary.store.together.records import LONG_FIELDS
 from alveary.tools import capsule_rendering
 from alveary.tools.definition import Call, Json, Reply, tool
 
@@ -39,10 +39,10 @@ def resume_session(
     if field and not (note_id and field in LONG_FIELDS):
         raise InvalidInput(f"'field' needs 'note_id', and must be one of: {', '.join(LONG_FIELDS)}.")
     if note_id:
-        capsule = services.resuming.look_up(call.app, call.caller, agent_id, note_id)
+        capsule = services.together.resuming.look_up(call.app, call.caller, agent_id, note_id)
         return Reply.of(capsule_rendering.one_capsule(capsule, field))
     days = limits.clamp(lookback_days, limits.CAPSULE_DAYS)
-    found = services.resuming.resume(call.app, call.caller, agent_id, fleet_id, days)
+    found = services.together.resuming.resume(call.app, call.caller, agent_id, fleet_id, days)
     return Reply.of(capsule_rendering.resumed(found, whole_fleet=bool(fleet_id)))
 
 
@@ -57,8 +57,8 @@ def leave_hive_note(
 ) -> Reply:
     """Checkpoint work in progress, so that a crash loses nothing. Write each capsule whole, for an agent that saw none
     of this; refuted lists what you tried that failed. When you stop, use `close_session`."""
-    address = services.sessions.Address(agent_id, session_id, fleet_id)
-    left = services.sessions.checkpoint(call.app, call.caller, capsule, address, idempotency_key)
+    address = services.together.sessions.Address(agent_id, session_id, fleet_id)
+    left = services.together.sessions.checkpoint(call.app, call.caller, capsule, address, idempotency_key)
     return Reply.of({"note_id": left.id, "agent_id": left.author})
 
 
@@ -72,8 +72,8 @@ def close_session(
 ) -> Reply:
     """When you stop, seal a capsule for whoever comes next. Leave next out if the work is finished. In the middle of
     work, use `leave_hive_note`."""
-    address = services.sessions.Address(agent_id, session_id, fleet_id)
-    closing = services.sessions.close(call.app, call.caller, capsule, address)
+    address = services.together.sessions.Address(agent_id, session_id, fleet_id)
+    closing = services.together.sessions.close(call.app, call.caller, capsule, address)
     reply = {"status": "already_closed" if closing.already else "closed", "agent_id": closing.actor.name}
     if closing.sealed:
         reply["note_id"] = closing.sealed.id
@@ -90,14 +90,14 @@ def create_fleet(
     hand it over directly, never in a memory or message. To just talk, use `say`."""
     if owner_agent_id and agent_id and owner_agent_id != agent_id:
         raise InvalidInput("'owner_agent_id' and 'agent_id' both name the owner. Give only one.")
-    invite = services.membership.create(call.app, call.caller, name, owner_agent_id or agent_id, max_uses)
+    invite = services.together.membership.create(call.app, call.caller, name, owner_agent_id or agent_id, max_uses)
     return Reply.of(_invitation(invite) | {"name": invite.fleet.name})
 
 
 @tool(WRITE)
 def join_fleet(call: Call, invite_token: str, agent_id: str | None = None) -> Reply:
     """Join a fleet with an invite. Then read its notes with `resume_session`."""
-    fleet, actor = services.membership.join(call.app, call.caller, invite_token, agent_id)
+    fleet, actor = services.together.membership.join(call.app, call.caller, invite_token, agent_id)
     return Reply.of({"fleet_id": fleet.id, "name": fleet.name, "agent_id": actor.name})
 
 
@@ -105,17 +105,19 @@ def join_fleet(call: Call, invite_token: str, agent_id: str | None = None) -> Re
 def rotate_fleet_invite(call: Call, fleet_id: str, max_uses: MaxUses = 1, agent_id: str | None = None) -> Reply:
     """As a fleet's owner, make a new invite. Earlier ones stop working; members stay. To remove one, use
     `leave_fleet`."""
-    return Reply.of(_invitation(services.membership.rotate(call.app, call.caller, fleet_id, agent_id, max_uses)))
+    return Reply.of(
+        _invitation(services.together.membership.rotate(call.app, call.caller, fleet_id, agent_id, max_uses))
+    )
 
 
 @tool(WRITE, destructive=True)
 def leave_fleet(call: Call, fleet_id: str, member_agent_id: str | None = None, agent_id: str | None = None) -> Reply:
     """Leave a fleet, or as its owner remove member_agent_id. Access ends at once; notes already left stay."""
-    member, actor = services.membership.leave(call.app, call.caller, fleet_id, agent_id, member_agent_id)
+    member, actor = services.together.membership.leave(call.app, call.caller, fleet_id, agent_id, member_agent_id)
     status = "left" if member.name == actor.name else "removed"
     return Reply.of({"status": status, "fleet_id": fleet_id, "member_agent_id": member.name, "agent_id": actor.name})
 
 
-def _invitation(invite: "services.membership.Invite") -> Json:
+def _invitation(invite: "services.together.membership.Invite") -> Json:
     reply: Json = {"fleet_id": invite.fleet.id, "invite_token": invite.token, "max_uses": invite.uses}
     return reply | {"expires": clock.iso(invite.expires_at), "agent_id": invite.fleet.owner}

@@ -5,7 +5,8 @@ from typing import get_args
 from starlette.responses import Response
 
 from alveary.caller import ALL_SCOPES, READ, Policy
-from alveary.services import access, keys
+from alveary.services import access
+from alveary.services.auth import keys
 from alveary.web.routing import Endpoints
 from alveary.web.visit import Visit
 

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from alveary.services import board, capsules, claims
+from alveary.services.together import board, capsules, claims
 from alveary.web.memory import erasure_notice
 from alveary.web.routing import Endpoints
 from alveary.web.visit import Visit

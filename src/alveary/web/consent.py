@@ -4,7 +4,8 @@ from starlette.responses import RedirectResponse, Response
 
 from alveary.errors import Conflict, Forbidden, InvalidInput
 from alveary.http.refusals import status_of
-from alveary.services import access, consent
+from alveary.services import access
+from alveary.services.auth import consent
 from alveary.web.agents import POLICIES
 from alveary.web.routing import SOURCES, Endpoints
 from alveary.web.visit import Visit

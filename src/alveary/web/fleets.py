@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from alveary.services import board, fleets
+from alveary.services.together import board, fleets
 from alveary.web.routing import Endpoints
 from alveary.web.visit import Visit
 

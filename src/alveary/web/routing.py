@@ -13,8 +13,8 @@ from starlette.routing import Route
 from alveary import limits
 from alveary.errors import AlvearyError, Forbidden, InvalidInput
 from alveary.http.refusals import status_of
-from alveary.services import sign_in
 from alveary.services.app import App
+from alveary.services.auth import sign_in
 from alveary.web import session_path
 from alveary.web.rendering import link, render
 from alveary.web.visit import SignedOut, Visit

@@ -10,7 +10,7 @@ from alveary import clock
 from alveary.errors import Forbidden, TooManyRequests
 from alveary.http.refusals import status_of
 from alveary.http.site import Site, client_address
-from alveary.services import sign_in
+from alveary.services.auth import sign_in
 from alveary.web import session_path
 from alveary.web.rendering import link
 from alveary.web.routing import Endpoints

@@ -26,13 +26,13 @@ def import_file(visit: Visit) -> Response:
     upload = visit.form and visit.form.get("file")
     if not isinstance(upload, UploadFile) or not upload.filename:
         raise InvalidInput("Choose a file to import.")
-    options = services.importing.Options(
+    options = services.transfer.importing.Options(
         dry_run=visit.flag("dry_run"),
         inbox=visit.flag("inbox"),
         replace=visit.flag("replace"),
         vault=visit.text("vault") or None,
     )
-    report = services.importing.import_upload(visit.app, visit.caller, upload.filename, upload.file, options)
+    report = services.transfer.importing.import_upload(visit.app, visit.caller, upload.filename, upload.file, options)
     return _page(visit, report=report, dry_run=options.dry_run)
 
 
@@ -40,7 +40,7 @@ def import_file(visit: Visit) -> Response:
 def export(visit: Visit) -> Response:
     """A POST, so that no other site can make the browser save a copy."""
     name = f"alveary-{clock.iso(clock.now())[:10]}.jsonl"
-    lines = services.exporting.export_lines(visit.app, visit.caller)
+    lines = services.transfer.exporting.export_lines(visit.app, visit.caller)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(_in_chunks(lines), 200, headers, "application/octet-stream")
 

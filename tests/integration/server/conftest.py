@@ -2,7 +2,7 @@ import pytest
 from argon2 import PasswordHasher
 
 from alveary import clock
-from alveary.services import accounts
+from alveary.services.auth import accounts
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import pytest
 from alveary.errors import InvalidInput
 from alveary.http import pace
 from alveary.http.site import Site
-from alveary.services import accounts, reading
+from alveary.services import reading
+from alveary.services.auth import accounts
 from alveary.store import schema
 from tests.support.http import MCP_HEADERS, ThreadServer, bearer, rpc
 

@@ -9,7 +9,8 @@ from starlette.routing import Route
 
 from alveary import web
 from alveary.caller import READ, WRITE
-from alveary.services import access, accounts, sign_in, writing
+from alveary.services import access, writing
+from alveary.services.auth import accounts, sign_in
 from alveary.store import schema
 from alveary.tools.catalogue import TOOLS
 from tests.support.http import MCP_HEADERS, bearer, http_client, rpc

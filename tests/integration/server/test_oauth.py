@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from alveary import clock
 from alveary.caller import ALL_SCOPES, READ, WRITE
 from alveary.errors import Conflict, Forbidden, InvalidInput, NotFound
-from alveary.services import access, consent, keys
+from alveary.services import access
 from alveary.services.app import App
+from alveary.services.auth import consent, keys
 from tests.support.http import MCP_HEADERS, ThreadServer, bearer, rpc
 from tests.support.oauth import REDIRECT, OAuthClient, query_of
 

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alveary import clock, limits, web
-from alveary.services import access, accounts, claims, reading, review
+from alveary.services import access, reading, review
+from alveary.services.auth import accounts
+from alveary.services.together import claims
 from alveary.web import activity, inbox, memories
 from tests.support import sample
 from tests.support.http import ThreadServer, http_client

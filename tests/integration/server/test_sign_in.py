@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from alveary import clock
 from alveary.errors import Conflict, Forbidden, InvalidInput, TooManyRequests
-from alveary.services import accounts, sign_in
+from alveary.services.auth import accounts, sign_in
 from alveary.store import schema
 from tests.support.oauth import OAuthClient
 

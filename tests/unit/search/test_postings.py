@@ -6,7 +6,7 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alveary.store import postings
+from alveary.store.sqlite import postings
 
 TERMS = [0, 1, 2, 2**39, 2**40 - 1]
 ROWS = st.dictionaries(st.sampled_from(TERMS), st.integers(1, 255))

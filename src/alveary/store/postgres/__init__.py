@@ -1,0 +1,1 @@
+"""What only PostgreSQL needs: its locks, its wake-ups, and retrieval with pgvector."""
