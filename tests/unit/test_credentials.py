@@ -23,7 +23,7 @@ NOISE = "Zk3pQ9vTb7LmW2cRf8YhN4sDg6JuA1eXo5KiV0qB"
         ("sk_live_", NOISE[:24], "Stripe"),
         ("sk-ant-api03-", NOISE * 2, "Anthropic"),
         ("sk-proj-", NOISE * 2, "OpenAI"),
-        ("", new_secret("key"), "Alveary"),
+        pytest.param("", new_secret("key"), "Alveary", id="ours"),
     ],
 )
 def test_credentials_are_named(prefix, body, kind):
