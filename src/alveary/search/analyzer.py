@@ -21,7 +21,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_STOP_WORDS = word_set(
+STOP_WORDS = word_set(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
     does doing for from had has have having he her here hers herself him himself his how i if in into is it its itself
     just me might more most must my myself no nor not of on once only or other our ours out over own same shall she
@@ -135,5 +135,5 @@ def _forms(token: str) -> Iterator[str]:
 def _word(word: str) -> Iterator[str]:
     lower = word.lower()
     # IT, US and WHO are names.
-    if lower not in _STOP_WORDS or (word.isupper() and len(word) > 1):
+    if lower not in STOP_WORDS or (word.isupper() and len(word) > 1):
         yield stem(lower)

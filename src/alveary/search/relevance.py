@@ -15,6 +15,7 @@ _SOME_WORDS = 0.28
 _SUPPORT = 0.29
 _STRICT_SUPPORT = 0.5
 _NEAR_BEST = 0.52
+_FAR_BEHIND = 0.2
 _STOP_WORDS_BAR = 0.6
 _FEW = 20
 _EVENT_WORDS = analyzer.word_set(
@@ -40,7 +41,7 @@ def worth_showing(query: Query, pool: Pool, evidence: Evidence, totals: Array, s
         convincing |= timely & (meaning >= _bar(query, int(np.count_nonzero(timely))))
     if convincing.any():
         support = _support(evidence)
-        convincing |= (support >= _SUPPORT) | (unread & (literal > 0))
+        convincing |= (support >= _SUPPORT) & (totals >= _FAR_BEHIND * totals.max()) | unread & (literal > 0)
         convincing |= (totals >= _NEAR_BEST * totals.max()) & (support > 0.05)
     return np.asarray(convincing)
 
