@@ -41,8 +41,9 @@ def worth_showing(query: Query, pool: Pool, evidence: Evidence, totals: Array, s
         convincing |= timely & (meaning >= _bar(query, int(np.count_nonzero(timely))))
     if convincing.any():
         support = _support(evidence)
-        convincing |= (support >= _SUPPORT) & (totals >= _FAR_BEHIND * totals.max()) | unread & (literal > 0)
+        convincing |= (support >= _SUPPORT) | (unread & (literal > 0))
         convincing |= (totals >= _NEAR_BEST * totals.max()) & (support > 0.05)
+        convincing &= (totals >= _FAR_BEHIND * totals.max()) | (literal > 0)
     return np.asarray(convincing)
 
 
