@@ -1,5 +1,6 @@
 """The command line. Commands are imported only when run, so that `--help` and every hook start quickly."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -106,6 +107,8 @@ def cli(account: str | None) -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects and no garbage, and the default of 700 has the collector walk them again and again.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

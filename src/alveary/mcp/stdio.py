@@ -20,6 +20,8 @@ from alveary.caller import ALL_SCOPES
 from alveary.errors import AlvearyError
 from alveary.mcp.server import Context, build_server
 from alveary.project import Workspace, find_workspace
+from alveary.search.models import Model, head_start
+from alveary.settings import Settings
 from alveary.tokens import new_id
 from alveary.tools import catalogue
 from alveary.tools.definition import Call, Tool
@@ -62,6 +64,7 @@ class _ProcessGate:
         self._may_ask_roots = folder is None
         self._roots_turn = anyio.Lock()
         self._workspace: tuple[float, Workspace | None] = (0, None)
+        self._model: Model | None = None
         self._opening = threading.Lock()
         self._opened: tuple[App, int] | None = None
 
@@ -97,7 +100,10 @@ class _ProcessGate:
     def _open(self) -> "tuple[App, int]":
         with self._opening:
             if self._opened is None:
-                app = services.app.App()
+                settings = Settings.from_environment()
+                # The model loads in native code, on another core, while this thread imports SQLAlchemy.
+                self._model = self._model or head_start(settings.model)
+                app = services.app.App(settings, self._model)
                 self._opened = app, services.access.find_account(app, self._account).id
                 app.index.warm(self._opened[1])
             return self._opened

@@ -15,8 +15,8 @@ from alveary.search.passages import Text
 from alveary.settings import Settings
 from alveary.store import passages
 from alveary.store.database import Store, Tx
-from alveary.store.passages import QUEUED_LONG, QUEUED_SHORT, Passage
-from alveary.store.records import Memory
+from alveary.store.passages import Passage
+from alveary.store.records import QUEUED_LONG, QUEUED_SHORT, Memory
 
 __all__ = ["Index", "Prepared", "Text"]
 
@@ -27,10 +27,10 @@ _DRAIN_BATCH = 256
 
 
 class Index:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, model: Model | None = None) -> None:
         self.store = store
         self._asked_for = full_name(settings.model) if settings.model else None
-        self._model: Model | None = None
+        self._model = model
         self._choosing = threading.Lock()
         self._warming = threading.Lock()
         self._closed = False

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alveary.store.passages import QUEUED_LONG
+from alveary.store.records import QUEUED_LONG
 from alveary.text import excerpt
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Model:
 
     def _obtain(self) -> None:
         try:
-            files = _files_in(Path(self.name)) if self.is_folder else _cached(self.name)
+            files = _on_disk(self.name)
             if files is None and self.is_folder:
                 raise FileNotFoundError(f"the folder must hold {_TOKENIZER} and one of {', '.join(_WEIGHTS)}")
             if files is None:
@@ -98,6 +98,20 @@ class Model:
             self.problem = f"it could not be loaded: {excerpt(str(error) or type(error).__name__, 200)}"
         finally:
             self._settled.set()
+
+
+def head_start(asked_for: str | None) -> Model | None:
+    """Begin to load the model that the store most likely uses, before it is open. A guess starts no download."""
+    name = full_name(asked_for) if asked_for else DEFAULT_MODEL
+    if not _on_disk(name):
+        return None
+    model = Model(name)
+    model.start()
+    return model
+
+
+def _on_disk(name: str) -> tuple[Path, Path] | None:
+    return _files_in(Path(name)) if Path(name).is_absolute() else _cached(name)
 
 
 def _files_in(folder: Path) -> tuple[Path, Path] | None:

@@ -8,7 +8,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from alveary.search import analyzer, traits
-from alveary.store.passages import QUEUED_LONG, QUEUED_SHORT, Passage
+from alveary.store.passages import Passage
+from alveary.store.records import QUEUED_LONG, QUEUED_SHORT
 
 PASSAGE_CHARS = 450
 """About the length that sentence models are trained on. A fact in a longer piece drowns in the rest."""

@@ -8,14 +8,10 @@ from sqlalchemy import bindparam, delete, func, insert, or_, select, update
 from alveary.caller import Caller
 from alveary.store.database import Tx
 from alveary.store.memories import COLUMNS
-from alveary.store.records import Memory
+from alveary.store.records import QUEUED_SHORT, Memory
 from alveary.store.search_tables import passages
 from alveary.store.tables import facts, memories
 from alveary.store.visibility import LIVE_VISIBLE, viewer
-
-QUEUED_SHORT = 0
-QUEUED_LONG = 1
-"""What `model` holds until there is a vector. The tag of a real model is larger."""
 
 
 class Passage(NamedTuple):

@@ -13,11 +13,16 @@ State = Literal[
 - `withdrawn`: an agent forgot a confirmed memory, and the human has not agreed yet.
 - `hidden`: an agent asked for an erasure that needs the human's consent.
 - `merged`: an approved edit, whose text now stands in its target.
+- `dropped`: an entry without its text, which was discarded, replaced, or erased along with another.
 """
 
 LIVE: tuple[State, ...] = ("noted", "confirmed")
 OPEN_SPACE = ""
 OPENING_CHARS = 1_000
+
+QUEUED_SHORT = 0
+QUEUED_LONG = 1
+"""What a passage's `model` holds until there is a vector. The tag of a real model is larger."""
 
 
 class Content(NamedTuple):

@@ -34,7 +34,8 @@ def account_column(*, primary_key: bool = False) -> Column[int]:
 
 
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+    """PostgreSQL's dialect copies the condition when it is used. Naming it here would import it at every start."""
+    return Index(name, *columns, unique=unique, sqlite_where=text(where))
 
 
 facts = Table(

@@ -213,7 +213,7 @@ class _Import:
 
     def _embedded(self, batches: Iterator[list[Arrival]]) -> Iterator[tuple[list[Arrival], list[Prepared | None]]]:
         """The model works on the next batch while the caller stores this one."""
-        with ThreadPoolExecutor(1) as model:
+        with ThreadPoolExecutor(2) as model:
             started = ((batch, model.submit(self._prepare, batch)) for batch in batches)
             for current, _ in pairwise(chain(started, [None])):
                 if current:

@@ -234,3 +234,13 @@ def _require_fit(link: Link, name: str, *, is_new: bool) -> None:
         link.execute("CREATE EXTENSION IF NOT EXISTS vector")
     except errors.InsufficientPrivilege:
         raise StoreError(f"{name} needs pgvector. Have a superuser run `CREATE EXTENSION vector` in it.") from None
+
+
+def _share_index_conditions() -> None:
+    """See `tables.partial_index`."""
+    for table in schema.metadata.tables.values():
+        for index in table.indexes:
+            index.dialect_options["postgresql"]["where"] = index.dialect_options["sqlite"]["where"]
+
+
+_share_index_conditions()
