@@ -6,7 +6,7 @@ from collections import Counter
 from sqlalchemy import select
 
 from alveary.store.tables import memories, versions
-from alveary.store.together import tables as work_tables
+from alveary.store.together import tables as together_tables
 from tests.support.soundness import assert_sound
 
 TOPICS = ("the deploy script", "invoices in March", "a flaky browser test", "the staging database", "travel to Osaka")
@@ -112,7 +112,7 @@ def stored_marks(tx):
         "remember": tx.scalars(texts.where(memories.c.key.like("note-%"), memories.c.state == "noted")).all(),
         "forget": tx.scalars(texts.where(memories.c.key.like("gone-%"), memories.c.state == "forgotten")).all(),
         "propose": tx.scalars(texts.where(memories.c.state == "pending")).all(),
-        "say": tx.scalars(select(work_tables.messages.c.summary)).all(),
-        "checkpoint": [body["goal"] for body in tx.scalars(select(work_tables.capsules.c.body))],
+        "say": tx.scalars(select(together_tables.messages.c.summary)).all(),
+        "checkpoint": [body["goal"] for body in tx.scalars(select(together_tables.capsules.c.body))],
     }
     return {kind: [text.split()[0] for text in texts] for kind, texts in found.items()}

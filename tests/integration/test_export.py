@@ -14,7 +14,7 @@ from alveary.formats import native_file
 from alveary.services import access, erasure, forgetting, review, writing
 from alveary.services.transfer import exporting, importing
 from alveary.services.transfer.importing import Options
-from alveary.store import listings, memories, transfer
+from alveary.store import listings, memories
 from alveary.store.records import State
 from alveary.tokens import new_id
 
@@ -43,7 +43,7 @@ def contents(world, human):
                     target_pk=ids.get(memory.target_pk),
                     supersedes_pk=ids.get(memory.supersedes_pk),
                 ),
-                list(transfer.all_versions(tx, memory)),
+                list(memories.all_versions(tx, memory)),
             )
             for memory in every
         }

@@ -11,7 +11,7 @@ from alveary.errors import Forbidden, NotFound
 from alveary.mcp.server import describe
 from alveary.services import access, undo
 from alveary.services.together import capsules, claims, fleets, resuming
-from alveary.store.together import tables as work_tables
+from alveary.store.together import tables
 from alveary.tools import catalogue
 from tests.support.together import add_worktree, capsule, goals, new_account, pass_time, summaries, waiting
 
@@ -20,7 +20,7 @@ EXPIRING = ("messages", "claims", "sessions", "capsules", "dead_ends", "shares",
 
 def rows(world):
     with world.app.store.read() as tx:
-        return {name: tx.scalar(select(func.count()).select_from(getattr(work_tables, name))) for name in EXPIRING}
+        return {name: tx.scalar(select(func.count()).select_from(getattr(tables, name))) for name in EXPIRING}
 
 
 def test_everything_expires_in_its_time_and_is_then_cleared_away(world, monkeypatch):

@@ -1,13 +1,14 @@
 """A memory as our own exports hold it, with nothing left out."""
 
 import base64
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, ValidationError
 
 from alveary import clock, limits
 from alveary.formats.faults import BadRecord, Unreadable
 from alveary.formats.times import Times, UnreadableTime
+from alveary.store.records import State
 from alveary.text import quoted
 
 VERSION = 1
@@ -32,9 +33,6 @@ Data = Annotated[bytes, BeforeValidator(_read_data), PlainSerializer(lambda data
 Id = Annotated[str, Field(pattern=r"^m_[a-z0-9]{4,32}$")]
 Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=limits.KEY_CHARS)]
 Number = Annotated[int, Field(ge=1, lt=2**30)]
-State = Literal[
-    "pending", "noted", "confirmed", "withdrawn", "forgotten", "hidden", "rejected", "merged", "dropped", "redacted"
-]
 
 
 class Revision(BaseModel):

@@ -1,4 +1,4 @@
-"""Three routes that serve whatever the catalogue holds."""
+"""Three routes that serve whatever the catalogue holds, and the OpenAPI document."""
 
 import base64
 from typing import Any

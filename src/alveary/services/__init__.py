@@ -1,4 +1,4 @@
-"""Every rule, once. Each function takes the App and a Caller."""
+"""Every rule, once. What a door calls takes the App, and the Caller if there is one yet."""
 
 from typing import TYPE_CHECKING
 

@@ -57,14 +57,14 @@ def open_account(tx: Tx, name: str) -> Account:
     return account
 
 
-def human(app: App, account_id: int, workspace: Workspace | None = None) -> Caller:
+def human(app: App, account_id: int) -> Caller:
     with app.store.read() as tx:
-        return human_of(tx, account_id, workspace)
+        return human_of(tx, account_id)
 
 
-def human_of(tx: Tx, account_id: int, workspace: Workspace | None = None) -> Caller:
+def human_of(tx: Tx, account_id: int) -> Caller:
     private = frozenset(vault.name for vault in accounts.all_vaults(tx, account_id) if vault.private)
-    return Caller(account_id, HUMAN, grants=private, workspace=workspace)
+    return Caller(account_id, HUMAN, grants=private)
 
 
 def agent(

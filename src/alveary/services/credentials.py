@@ -1,4 +1,4 @@
-"""Spot unmistakable credentials, so that they are not handed to every agent."""
+"""Spot unmistakable credentials in text, so that they are not handed to every agent."""
 
 import re
 

@@ -58,7 +58,7 @@ def erase(ledger: Ledger, memory: Memory) -> Memory:
 
 
 def finish(app: App, memory: Memory) -> Erasure:
-    return Erasure("redacted", memory, app.store.dialect.scrub(wait=True), app.store.copies())
+    return Erasure("redacted", memory, *app.store.finish_erasure())
 
 
 def _addressed(ledger: Ledger, name: str) -> Memory:

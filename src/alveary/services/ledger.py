@@ -121,7 +121,7 @@ class Ledger:
             actor or self.caller.name,
             action,
             memory_pk=after.pk,
-            before={name: getattr(before, name) for name in (*STANDING, "number")},
+            before=standing_of(before),
             batch=self.batch,
         )
 
@@ -169,6 +169,10 @@ def change(
                 return work(ledger)
         except _Unanalyzed:
             analyzed |= {text: app.index.analyze(text) for text in ledger.unanalyzed}
+
+
+def standing_of(memory: Memory) -> dict[str, Any]:
+    return {name: getattr(memory, name) for name in (*STANDING, "number")}
 
 
 def summary(content: Content) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from alveary.services import forgetting
 from alveary.services.app import App
 from alveary.services.ledger import changing
 from alveary.store import accounts
-from alveary.store.together import sql as work_sql
+from alveary.store.together import sql as together
 
 _INTERVAL = clock.MINUTE
 _last_visits: WeakKeyDictionary[App, dict[tuple[int, int | None], int]] = WeakKeyDictionary()
@@ -27,5 +27,5 @@ def visit(app: App, caller: Caller) -> None:
         if caller.agent_id is not None:
             accounts.update_agent(ledger.tx, caller.agent_id, last_active=now, last_project=caller.project)
         forgetting.sweep_expired(ledger)
-        work_sql.sweep_expired(ledger.tx, caller.account_id)
+        together.sweep_expired(ledger.tx, caller.account_id)
         visits[who] = now

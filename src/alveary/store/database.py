@@ -97,10 +97,14 @@ class Store:
         with self.explained(), self.dialect.watch(account_id) as changed:
             yield changed
 
-    def copies(self) -> list[Path]:
-        """Backups and exports in the home folder, which an erasure cannot reach. After a move, the old store too."""
+    def finish_erasure(self) -> tuple[bool, list[Path]]:
+        """After its commit: whether the store's files are clean yet, and the copies that it cannot reach.
+
+        Those are the backups and exports in the home folder, and after a move the old store.
+        """
+        clean = self.dialect.scrub(wait=True)
         found = (path for path in self._home.rglob("*") if path.suffix in _COPY_SUFFIXES)
-        return sorted(path.relative_to(self._home) for path in found if str(path) != self.dialect.name)
+        return clean, sorted(path.relative_to(self._home) for path in found if str(path) != self.dialect.name)
 
     def close(self) -> None:
         self.dialect.close()

@@ -1,4 +1,4 @@
-"""Queries that list memories. Each walks an index in order, so its cost does not grow with the store."""
+"""Queries that list memories. A page walks an index in order, so it costs the same in a store of any size."""
 
 from dataclasses import dataclass
 from functools import cache

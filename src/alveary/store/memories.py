@@ -1,4 +1,4 @@
-"""Queries on one memory: finding it, saving it, its versions and its erasure."""
+"""Queries on memories: finding and saving them, their versions and their erasure. Lists are in `listings`."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -27,6 +27,10 @@ _ADDRESSED = union_all(
 _BY_PK = ROWS.where(IN_REACH, memories.c.pk.in_(bindparam("pks", expanding=True)))
 _WITH_TARGET_SHOWN = ROWS.where(VISIBLE, TARGET_SHOWN, memories.c.pk == bindparam("pk"))
 _WITH_DIGEST = ROWS.where(VISIBLE, TARGET_SHOWN, memories.c.digest == bindparam("digest"))
+_HAVING = {
+    name: ROWS.where(IN_REACH, memories.c[name].in_(bindparam("wanted", expanding=True)))
+    for name in ("id", "key", "digest")
+}
 _OWN = ROWS.where(IN_ACCOUNT, memories.c.author == bindparam("author"))
 _INSERT = insert(memories)
 _INSERT_ONE = _INSERT.returning(memories.c.id, memories.c.pk)
@@ -36,6 +40,7 @@ _PKS = select(memories.c.id, memories.c.pk).where(
 _UPDATE = update(memories).where(memories.c.pk == bindparam("saved_pk"))
 _ADD_VERSION = insert(versions)
 _VERSION = select(*_VERSION_COLUMNS, *_CONTENT_COLUMNS).where(_NUMBERED)
+_ALL_VERSIONS = select(*_VERSION_COLUMNS, *_CONTENT_COLUMNS).where(_OF_MEMORY).order_by(versions.c.number)
 _VALUE = select(versions.c.value).where(_NUMBERED)
 _ADD_TAG = insert(memory_tags)
 _REMOVE_TAG = delete(memory_tags).where(*(column == bindparam(column.name) for column in memory_tags.c))
@@ -63,6 +68,11 @@ def by_pk(tx: Tx, caller: Caller, pk: int | None) -> Memory | None:
 
 def with_digest(tx: Tx, caller: Caller, digest: str) -> list[Memory]:
     return fetch(tx, _WITH_DIGEST, caller, digest=digest)
+
+
+def having(tx: Tx, caller: Caller, column: str, wanted: Collection[str]) -> list[Memory]:
+    """Those with any of these ids, keys or digests, in any state and expired too."""
+    return fetch(tx, _HAVING[column], caller, wanted=list(wanted)) if wanted else []
 
 
 def shows_target(tx: Tx, caller: Caller, edit: Memory) -> bool:
@@ -104,8 +114,12 @@ def add_version(tx: Tx, memory: Memory, version: Version) -> None:
 
 
 def version(tx: Tx, memory: Memory, number: int) -> Version:
-    row = tx.execute(_VERSION, {"pk": memory.pk, "number": number}).one()
-    return Version(row[0], row[1], row[2], Content(*row[3:]))
+    return _as_version(tx.execute(_VERSION, {"pk": memory.pk, "number": number}).one())
+
+
+def all_versions(tx: Tx, memory: Memory) -> list[Version]:
+    """Oldest first, whole, and whatever vault they were in: for the human only."""
+    return list(map(_as_version, tx.execute(_ALL_VERSIONS, {"pk": memory.pk})))
 
 
 def content(tx: Tx, memory: Memory) -> Content:
@@ -128,8 +142,7 @@ def earlier_versions(tx: Tx, caller: Caller, memory: Memory, *, before: int, lim
         .order_by(versions.c.number.desc())
         .limit(limit)
     )
-    rows = tx.execute(statement, viewer(caller) | {"pk": memory.pk})
-    return [Version(row[0], row[1], row[2], Content(*row[3:])) for row in rows]
+    return list(map(_as_version, tx.execute(statement, viewer(caller) | {"pk": memory.pk})))
 
 
 def version_recorded_at(tx: Tx, caller: Caller, memory: Memory, moment: int) -> Version | None:
@@ -187,6 +200,10 @@ def _insert_rows(tx: Tx, rows: list[dict[str, Any]]) -> dict[str, int]:
         return dict(tx.execute(_INSERT_ONE, rows).all())
     tx.execute(_INSERT, rows)
     return dict(tx.execute(_PKS, {"account": rows[0]["account_id"], "ids": [row["id"] for row in rows]}).all())
+
+
+def _as_version(row: Sequence[Any]) -> Version:
+    return Version(row[0], row[1], row[2], Content(*row[3:]))
 
 
 def _version_row(memory: Memory, version: Version) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What a caller may see, as SQL. Every read of memories goes through `VISIBLE` or `LIVE_VISIBLE`.
+"""What a caller may see, as SQL. Memories are read for a caller through `IN_REACH`, or a predicate built on it.
 
 The predicates are constants, so that statements are built once. Execute them with `viewer(caller)` as parameters.
 """

@@ -119,7 +119,7 @@ def delete(app: App, caller: Caller, message_id: str) -> tuple[bool, list[Path]]
             raise NotFound(f"There is no message {quoted(message_id, 64)}.")
         activity.log(tx, caller.account_id, caller.name, "deleted message", detail=message_id)
         app.store.dialect.note_erasure(tx)
-    return app.store.dialect.scrub(wait=True), app.store.copies()
+    return app.store.finish_erasure()
 
 
 def _check(post: Post) -> None:

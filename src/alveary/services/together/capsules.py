@@ -38,4 +38,4 @@ def delete(app: App, caller: Caller, note_id: str) -> tuple[bool, list[Path]]:
             raise NotFound(f"None of your agents wrote a capsule {quoted(note_id, 64)}.")
         activity.log(tx, caller.account_id, caller.name, "deleted capsule", detail=note_id)
         app.store.dialect.note_erasure(tx)
-    return app.store.dialect.scrub(wait=True), app.store.copies()
+    return app.store.finish_erasure()

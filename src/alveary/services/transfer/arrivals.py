@@ -13,7 +13,7 @@ from alveary.formats.native import STANDING, Entry, Revision
 from alveary.formats.records import Exported, Place, Record, Skip, SkipKind
 from alveary.services import validation
 from alveary.services.ledger import summary
-from alveary.store import transfer
+from alveary.store import memories
 from alveary.store.database import Tx
 from alveary.store.records import OPEN_SPACE, Content, Memory, Vault, Version
 from alveary.text import check_text, quoted
@@ -104,7 +104,7 @@ class Known:
             elif not entry:
                 wanted["digest"].add(arrival.memory.digest)
         for column, values in wanted.items():
-            for memory in transfer.having(tx, caller, column, values):
+            for memory in memories.having(tx, caller, column, values):
                 self.add(memory)
         return self
 

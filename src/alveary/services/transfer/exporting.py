@@ -12,7 +12,7 @@ from alveary.formats.native import STANDING, Entry, Revision
 from alveary.formats.records import Progress
 from alveary.services import access, proposals, review
 from alveary.services.app import App
-from alveary.store import accounts, listings, memories, transfer
+from alveary.store import accounts, listings, memories
 from alveary.store.database import Tx
 from alveary.store.listings import Selection
 from alveary.store.records import OPEN_SPACE, Content, Memory, State, Version
@@ -99,7 +99,7 @@ def _whole_entry(tx: Tx, caller: Caller, memory: Memory) -> Entry:
     blank = Version(
         memory.number, memory.author, memory.updated_at, Content(memory.vault, memory.space, memory.project)
     )
-    *earlier, current = list(transfer.all_versions(tx, memory)) or [blank]
+    *earlier, current = memories.all_versions(tx, memory) or [blank]
     entry = _entry(memory, current)
     entry.history = [Revision.model_construct(**_revision(version)) for version in earlier]
     target, older = (memories.by_pk(tx, caller, pk) for pk in (memory.target_pk, memory.supersedes_pk))

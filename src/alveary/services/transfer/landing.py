@@ -4,7 +4,7 @@ from typing import Any
 
 from alveary.search.index import Prepared
 from alveary.services import erasure, proposals
-from alveary.services.ledger import STANDING, Ledger
+from alveary.services.ledger import Ledger, standing_of
 from alveary.services.transfer import arrivals
 from alveary.services.transfer.arrivals import Arrival, Known, Step
 from alveary.store import activity, memories
@@ -76,8 +76,7 @@ def _restore_past(ledger: Ledger, memory: Memory, arrival: Arrival) -> None:
         memories.delete_versions(ledger.tx, memory)
     if arrival.entry and (asker := arrival.entry.erasure_asked_by):
         # The inbox reads from the log who asked for an erasure, and why.
-        visible = memory._replace(state=memory.hidden_from or "forgotten", hidden_from=None)
-        before = {name: getattr(visible, name) for name in (*STANDING, "number")}
+        before = standing_of(memory._replace(state=memory.hidden_from or "forgotten", hidden_from=None))
         activity.log(ledger.tx, memory.account_id, asker, "asked to redact", memory_pk=memory.pk, before=before)
         if arrival.entry.erasure_reason:
             ledger.log(erasure.REASON, arrival.entry.erasure_reason, memory)
