@@ -15,6 +15,9 @@ REFERENCE_CHARS = 500
 CAPSULE_DAYS = 3_650
 TTL_SECONDS = 100 * 365 * 24 * 3600
 
+WAITING_CALLS = 1_000
+"""How many calls a door lets wait on the board at once."""
+
 REPLY_BYTES = 31_000
 """What a reply's content may take, leaving room for its envelope below 32 KB."""
 

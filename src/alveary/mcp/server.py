@@ -15,10 +15,11 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
-from alveary import __version__
+from alveary import __version__, limits
 from alveary.caller import ALL_SCOPES
 from alveary.errors import AlvearyError
 from alveary.mcp import prompts, resources
+from alveary.store.records import PICTURES
 from alveary.tools import catalogue
 from alveary.tools.definition import Call, Reply, Tool
 
@@ -26,8 +27,6 @@ Context = ServerRequestContext[Any, Any]
 Result = TypeVar("Result")
 
 _ALWAYS_LOADED = {"get_context", "search_memories", "remember"}
-_SHOWN_IMAGES = {"image/png", "image/jpeg", "image/gif", "image/webp"}
-_MOST_WAITERS = 1_000
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +73,7 @@ def describe(tools: dict[str, Tool]) -> list[types.Tool]:
 class _Handlers:
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self._waiters = anyio.CapacityLimiter(_MOST_WAITERS)
+        self._waiters = anyio.CapacityLimiter(limits.WAITING_CALLS)
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=describe(self._gate.offered(context)))
@@ -150,7 +149,7 @@ def tool_result(reply: Reply) -> types.CallToolResult:
     first: types.ContentBlock
     if reply.blob is None:
         first = types.TextContent(text=reply.text)
-    elif reply.blob.whole and reply.blob.content_type in _SHOWN_IMAGES:
+    elif reply.blob.whole and reply.blob.content_type in PICTURES:
         first = types.ImageContent(data=base64.b64encode(reply.blob.data).decode(), mime_type=reply.blob.content_type)
     else:
         first = types.EmbeddedResource(resource=resources.blob_contents(reply.blob))

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from alveary import limits
 from alveary.errors import InvalidInput
 from alveary.http.bearer import BODY_BYTES, Admission, Bearer
 from alveary.http.site import Site
@@ -17,11 +18,9 @@ from alveary.rest.openapi import DOCUMENT_PATH, TOOLS_PATH
 from alveary.tools import catalogue
 from alveary.tools.definition import Json, Reply, Tool
 
-_MOST_WAITERS = 1_000
-
 
 def routes(site: Site, bearer: Bearer) -> list[Route]:
-    waiters = anyio.CapacityLimiter(_MOST_WAITERS)
+    waiters = anyio.CapacityLimiter(limits.WAITING_CALLS)
 
     async def list_tools(request: Request) -> Response:
         admission = await bearer.admit(request)

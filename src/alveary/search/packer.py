@@ -35,6 +35,11 @@ class Hit(NamedTuple):
     """The whole value, or the passage that matched."""
     is_excerpt: bool
 
+    @classmethod
+    def at_start(cls, memory: Memory, score: float) -> "Hit":
+        """For a memory that was chosen as a whole, and not by a passage."""
+        return cls(memory, score, memory.preview, memory.is_cut)
+
     def narrowed(self, query: str, most: int) -> "Hit":
         """With at most `most` characters of text."""
         return self._replace(text=focus(self.text, query, most), is_excerpt=True) if len(self.text) > most else self

@@ -107,7 +107,7 @@ def _opening(app: App, caller: Caller) -> list[Section]:
 
 
 def _as_hit(memory: Memory) -> Hit:
-    return Hit(memory, 1.0, memory.preview, memory.is_cut)
+    return Hit.at_start(memory, 1.0)
 
 
 def _bearing_on(app: App, caller: Caller, prompt: str, shown: list[str]) -> Section:

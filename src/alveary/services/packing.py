@@ -147,7 +147,7 @@ def _tagged(app: App, caller: Caller, tag: str) -> tuple[list[Hit], int]:
     with app.store.read() as tx:
         found = listings.page(tx, caller, selection, limit=_SUMMARY_MEMORIES)
         total = listings.count(tx, caller, selection) if len(found) == _SUMMARY_MEMORIES else len(found)
-    return _arranged([Hit(memory, 1.0, memory.preview, memory.is_cut) for memory in found], "recency"), total
+    return _arranged([Hit.at_start(memory, 1.0) for memory in found], "recency"), total
 
 
 def _grouped(hits: list[Hit]) -> dict[str, list[Hit]]:

@@ -28,5 +28,5 @@ def find(app: App, caller: Caller, query: str, selection: Selection, *, limit: i
     with app.store.read() as tx:
         literal = listings.containing(tx, caller, selection, query, among=_NEWEST, limit=limit)
     ranked = {hit.memory.pk for hit in found.hits}
-    more = [search.Hit(memory, 0.0, memory.preview, memory.is_cut) for memory in literal if memory.pk not in ranked]
+    more = [search.Hit.at_start(memory, 0.0) for memory in literal if memory.pk not in ranked]
     return found._replace(hits=[*found.hits, *more][:limit])

@@ -19,6 +19,8 @@ State = Literal[
 LIVE: tuple[State, ...] = ("noted", "confirmed")
 OPEN_SPACE = ""
 OPENING_CHARS = 1_000
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+"""The blobs that are safe to show as they are."""
 
 QUEUED_SHORT = 0
 QUEUED_LONG = 1

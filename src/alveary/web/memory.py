@@ -9,7 +9,8 @@ from starlette.responses import Response
 from alveary import clock
 from alveary.errors import Conflict, NotFound
 from alveary.services import access, erasure, forgetting, reading, writing
-from alveary.web.rendering import PICTURES, parse_tag_line, tag_line
+from alveary.store.records import PICTURES
+from alveary.web.rendering import parse_tag_line, tag_line
 from alveary.web.routing import TEXT_FORM, Endpoints
 from alveary.web.visit import Visit
 

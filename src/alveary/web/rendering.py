@@ -15,9 +15,9 @@ from markupsafe import Markup
 from alveary import clock, diff, limits
 from alveary.caller import HUMAN
 from alveary.project import short_name
+from alveary.store.records import PICTURES
 from alveary.text import check_text, excerpt, plural, printable
 
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 """The blobs that are shown in place. SVG is not among them, since it can hold script."""
 
 _HUES = 7
