@@ -1,6 +1,5 @@
 """Housekeeping that rides on ordinary calls, since no daemon runs."""
 
-from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from alveary import clock
@@ -10,6 +9,7 @@ from alveary.services import forgetting
 from alveary.services.app import App
 from alveary.services.ledger import changing
 from alveary.store import accounts
+from alveary.store.database import Moved
 from alveary.store.together import sql as together
 
 _INTERVAL = clock.MINUTE
@@ -22,10 +22,15 @@ def visit(app: App, caller: Caller) -> None:
     who, now = (caller.account_id, caller.agent_id), clock.now()
     if now - visits.get(who, 0) < _INTERVAL:
         return
-    # A read must neither wait for a writer nor fail on a full disk. The next call tries again.
-    with suppress(StoreError), changing(app, caller, wait=False) as ledger:
-        if caller.agent_id is not None:
-            accounts.update_agent(ledger.tx, caller.agent_id, last_active=now, last_project=caller.project)
-        forgetting.sweep_expired(ledger)
-        together.sweep_expired(ledger.tx, caller.account_id)
+    try:
+        with changing(app, caller, wait=False) as ledger:
+            if caller.agent_id is not None:
+                accounts.update_agent(ledger.tx, caller.agent_id, last_active=now, last_project=caller.project)
+            forgetting.sweep_expired(ledger)
+            together.sweep_expired(ledger.tx, caller.account_id)
         visits[who] = now
+    except StoreError as error:
+        # A read must neither wait for a writer nor fail on a full disk. The next call tries again.
+        # But an agent would take what a moved store says for today's truth.
+        if isinstance(error, Moved) and not caller.is_human:
+            raise

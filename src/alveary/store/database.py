@@ -24,6 +24,10 @@ class Busy(StoreError):
     """Another writer has the lock."""
 
 
+class Moved(StoreError):
+    """The memories live in another database now."""
+
+
 class Damaged(StoreError):
     """Only a restore helps."""
 

@@ -13,7 +13,7 @@ from sqlalchemy import Engine, QueuePool, create_engine
 
 from alveary.errors import StoreError
 from alveary.store import schema
-from alveary.store.database import Busy, Damaged, Tx, require_current
+from alveary.store.database import Busy, Damaged, Moved, Tx, require_current
 from alveary.store.sqlite.files import PATIENCE_MS, connect, copy_database, drafting
 
 FILE_NAME = "alveary.db"
@@ -147,7 +147,7 @@ def driver(tx: Tx) -> sqlite3.Connection:
 
 def require_not_moved(place: str | None) -> None:
     if place:
-        raise StoreError(
+        raise Moved(
             f"This store has moved to {place}, so nothing was done. Set ALVEARY_DATABASE_URL to that database and "
             "restart."
         )
