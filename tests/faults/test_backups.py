@@ -161,8 +161,9 @@ def test_no_write_is_left_behind_by_a_move(world, journal, postgres, settle):
 
     journal.check(settle(replace(settings, database_url=url)).app)
     assert "has moved to PostgreSQL" in world.agent().fails("remember", key="late", value="Too late.")
-    assert "has moved to PostgreSQL" in world.agent(door="stdio").fails("search_memories", query="stale")
-    assert world.cli("list").stdout
+    left_behind = world.agent(door="stdio", env={"ALVEARY_DATABASE_URL": ""})
+    assert "has moved to PostgreSQL" in left_behind.fails("search_memories", query="stale")
+    assert world.cli("list", env={"ALVEARY_DATABASE_URL": ""}).stdout
     with pytest.raises(StoreError, match="has moved to PostgreSQL"):
         backups.back_up(settings, world.human, None, quiet)
     backups.reopen(settings, world.human)
